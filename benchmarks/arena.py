@@ -9,7 +9,8 @@ from typing import Any
 from benchmarks import is_quick
 from hockey_core import Match, stored
 from hockey_core.live.arena import Arena
-from lessons.labs.arena import charts, live
+from lessons.kit.chart import LIVE_SECONDS
+from lessons.labs.arena import charts
 from tests.browser.driver import Server, chromium, moves, press, visit, wait_for_moves
 
 # The rink clears its canvas once for each picture that it draws.
@@ -54,7 +55,7 @@ def map_share() -> float:
     def redraw() -> None:
         json.dumps([charts.chart(arena, choices, name).payload() for name in charts.MAPS])
 
-    return timeit.timeit(redraw, timer=time.thread_time, number=50) / 50 / live.CHART_SECONDS
+    return timeit.timeit(redraw, timer=time.thread_time, number=50) / 50 / LIVE_SECONDS
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ from hockey_core.live.keeper import GRACE_SECONDS
 from hockey_core.studies.plan import StudyPlan
 from hockey_core.studies.seeds import spaced_seeds
 from hockey_core.work.file import Work
+from lessons.labs.arena.charts import PROGRESS
 from tests.browser.driver import Server, chromium
 
 CLASS, STUDENTS_WITH_STUDIES = 30, 5
@@ -35,7 +36,7 @@ class Lesson:
     def __init__(self, port: int, seconds: float, arrival: float) -> None:
         self.port, self.seconds, self.arrival = port, seconds, arrival
         self.visitors: list[Visitor] = []
-        self.clicks: list[float] = []
+        self.clicks: dict[str, list[float]] = {"Arena": [], "Compare": []}
         self.openings: list[float] = []
         self.shares: list[float] = []
         self.downloads_asked = 0
@@ -45,6 +46,8 @@ class Lesson:
     async def attend(self, number: int, with_study: bool) -> None:
         visitor, chance = Visitor(self.port), random.Random(number)
         self.visitors.append(visitor)
+        if number % 3 == 0:  # These have scrolled down to the charts.
+            visitor.in_sight = tuple(f"figure_{name}" for name in PROGRESS)
         await asyncio.sleep(chance.uniform(0, self.arrival))
         try:
             await visitor.connect()
@@ -68,7 +71,10 @@ class Lesson:
         first, end = visitor.moves, self.start + self.seconds
         while time.monotonic() + (pause := chance.expovariate(1 / CLICK_SECONDS)) < end:
             await asyncio.sleep(pause)
-            self.clicks.append(await (visitor.rerun() if with_study else visitor.click("Train")))
+            if with_study:
+                self.clicks["Compare"].append(await visitor.rerun())
+            else:
+                self.clicks["Arena"].append(await visitor.click("Train"))
             if not with_study and chance.random() < DOWNLOADS_PER_CLICK:
                 await self._download(visitor, "csv_goals", lambda data: data[-1:] in (b"", b"\n"))
         await asyncio.sleep(end - time.monotonic())
@@ -88,14 +94,20 @@ class Lesson:
     async def run(self, count: int, studies: int) -> None:
         await asyncio.gather(*(self.attend(number, number < studies) for number in range(count)))
 
-    def report(self) -> None:
+    def report(self, alone: float) -> None:
+        """`alone` is the 95th percentile of a lone visitor's clicks, in milliseconds."""
         errors = [error for visitor in self.visitors for error in visitor.errors]
-        median, slow, worst = 1000 * np.percentile(self.clicks, [50, 95, 100])
+        clicks = self.clicks["Arena"] + self.clicks["Compare"]
+        median, slow, worst = 1000 * np.percentile(clicks, [50, 95, 100])
         share = statistics.median(self.shares)
         full = sum(visitor.turned_away for visitor in self.visitors)
         print(f"  admitted {len(self.shares)}, told it is full {full}, errors {len(errors)} {errors[:2]}")
         print(f"  first page: p95 {np.percentile(self.openings, 95):.2f} s")
-        print(f"  {len(self.clicks)} clicks: median {median:.0f} ms, p95 {slow:.0f} ms, worst {worst:.0f} ms")
+        print(f"  {len(clicks)} clicks: median {median:.0f} ms, p95 {slow:.0f} ms, worst {worst:.0f} ms")
+        print(f"    that p95 is {slow / alone:.2f} times a lone visitor's")
+        for page, own in self.clicks.items():
+            median, slow = 1000 * np.percentile(own or [np.nan], [50, 95])
+            print(f"    {len(own)} on {page}: median {median:.0f} ms, p95 {slow:.0f} ms")
         lost = self.downloads_asked - len(self.downloads)
         print(f"  {self.downloads_asked} downloads: {lost} lost, p95 {np.percentile(self.downloads, 95):.2f} s")
         print(f"  longest gap between a visitor's updates: {max(v.longest_silence for v in self.visitors):.1f} s")
@@ -138,7 +150,6 @@ def teach(server: Server, lesson: Lesson, count: int, with_browser: bool) -> Non
             lesson.shares.append(rate)
             print(f"  Chromium's rink: {frames:.1f} frames a second")
     crowd.join()
-    lesson.report()
 
 
 def main() -> None:
@@ -159,8 +170,10 @@ def main() -> None:
         print(f"Server before the class: {usage(process)}", flush=True)
         for count, seconds in [(CLASS, 10)] if quick else [(CLASS, options.seconds), (10 * CLASS, options.seconds)]:
             print(f"{count} visitors for {seconds} s:")
-            teach(server, Lesson(server.port, seconds, arrival=2 if quick else 20), count, with_browser=count == CLASS)
-            time.sleep(0 if quick else GRACE_SECONDS + 15)
+            lesson = Lesson(server.port, seconds, arrival=2 if quick else 20)
+            teach(server, lesson, count, with_browser=count == CLASS)
+            lesson.report(slow)
+            time.sleep(0 if quick else GRACE_SECONDS + 5)
             print(f"  server's peak so far: {peak[0] / 1e6:.0f} MB; after they left: {usage(process)}")
             print(f"  errors in its log: {server.errors()[:3] or 'none'}", flush=True)
         over.set()

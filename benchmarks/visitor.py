@@ -5,6 +5,7 @@ import contextlib
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any
 
@@ -15,7 +16,18 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 PATIENCE_SECONDS = 60
 WATCH_SECONDS = 2  # As in web/page.js.
+LOOK_SECONDS = 0.1
 _REQUESTS = ThreadPoolExecutor(64)
+
+
+@dataclass
+class _Feed:
+    lazy: bool
+    held: str = ""
+    next: float = 0.0
+
+    def is_due(self, now: float, in_sight: bool) -> bool:
+        return now >= self.next and (in_sight or not self.lazy or not self.held)
 
 
 class Visitor:
@@ -26,12 +38,13 @@ class Visitor:
         self.turned_away = False
         self.moves = 0  # In the Arena.
         self.progress = 0.0  # Of a study.
+        self.in_sight: tuple[str, ...] = ()  # The charts on its screen.
         self.longest_silence = self._heard = 0.0
         self._page = self._page_hash = ""
         self._headers: dict[str, str] = {}
-        self._buttons: dict[str, str] = {}
+        self._buttons: dict[str, tuple[str, str]] = {}  # Each one's id, and that of the part that it redraws.
         self._widgets: dict[str, WidgetState] = {}
-        self._timers: dict[str, asyncio.Task] = {}
+        self._feeds: dict[str, _Feed] = {}
         self._begun, self._finished = False, asyncio.Event()
 
     async def connect(self) -> None:
@@ -53,10 +66,29 @@ class Visitor:
         return await self._ask("POST", "/hockey/download", json.dumps({"key": key}))
 
     async def _watch(self) -> None:
+        """As web/page.js and web/feeds.js do."""
+        checked = time.monotonic()
         while True:
-            await asyncio.sleep(WATCH_SECONDS)
-            if "X-Hockey-Tab" in self._headers:
-                await self._ask("POST", "/hockey/status", "{}")
+            await asyncio.sleep(LOOK_SECONDS)
+            now = time.monotonic()
+            due = {key: feed.held for key, feed in self._feeds.items() if feed.is_due(now, key in self.in_sight)}
+            if "X-Hockey-Tab" in self._headers and (due or now - checked >= WATCH_SECONDS):
+                checked = now
+                news = json.loads(await self._ask("POST", "/hockey/status", json.dumps(due)))
+                self._listen()
+                for key in due.keys() & news["feeds"].keys() & self._feeds.keys():
+                    self._take(key, news["feeds"][key], now)
+                if news["redraw"] and self._finished.is_set():
+                    self._finished.clear()
+                    await self._send()
+
+    def _take(self, key: str, news: dict[str, Any], heard: float) -> None:
+        feed, data = self._feeds[key], news.get("data")
+        feed.next = heard + news["seconds"] if data or news["version"] == feed.held else 0.0
+        if data:
+            feed.held = news["version"]
+            self.moves = max(self.moves, data.get("moves", 0))
+            self.progress = data.get("share", self.progress)
 
     async def _ask(self, method: str, path: str, body: str | None) -> bytes:
         def ask() -> bytes:
@@ -73,28 +105,28 @@ class Visitor:
 
     async def leave(self) -> None:
         self._listen()
-        self._stop_timers()
         self._reader.cancel()
         self._watcher.cancel()
         await self._socket.close()
 
     async def open(self, page: str, query: str = "") -> float:
         self._page, self._page_hash, self._widgets = page, "", {}
-        self._stop_timers()
+        self._feeds = {}
         return await self._run(query=query)
 
     async def click(self, label: str) -> float:
-        """The seconds until the whole page has been answered."""
-        return await self._run(WidgetState(id=self._buttons[label], trigger_value=True))
+        """The seconds until the server has drawn all of its answer."""
+        button, fragment = self._buttons[label]
+        return await self._run(WidgetState(id=button, trigger_value=True), fragment=fragment)
 
     async def rerun(self) -> float:
         return await self._run()
 
-    async def _run(self, *pressed: WidgetState, query: str = "") -> float:
+    async def _run(self, *pressed: WidgetState, query: str = "", fragment: str = "") -> float:
         self._begun = False
         self._finished.clear()
         started = time.monotonic()
-        await self._send(*pressed, query_string=query)
+        await self._send(*pressed, query_string=query, fragment_id=fragment)
         await asyncio.wait_for(self._finished.wait(), PATIENCE_SECONDS)
         return time.monotonic() - started
 
@@ -104,15 +136,6 @@ class Visitor:
         state.MergeFrom(type(state)(page_name=self._page, page_script_hash=self._page_hash, **fields))
         state.widget_states.widgets.extend([*self._widgets.values(), *pressed])
         await self._socket.send(message.SerializeToString())
-
-    def _stop_timers(self) -> None:
-        while self._timers:
-            self._timers.popitem()[1].cancel()
-
-    async def _tick(self, fragment: str, interval: float) -> None:
-        while True:
-            await asyncio.sleep(interval)
-            await self._send(fragment_id=fragment, is_auto_rerun=True)
 
     def _listen(self) -> None:
         """Once a visitor trains, the server should never fall silent for long."""
@@ -125,31 +148,26 @@ class Visitor:
             self._listen()
             message = ForwardMsg.FromString(data)
             kind = message.WhichOneof("type")
-            if kind == "navigation":  # Only a run of the whole page says this, and that run sets its timers anew.
-                self._stop_timers()
-                self._page_hash, self._begun = message.navigation.page_script_hash, True
-            elif kind == "auto_rerun" and (fragment := message.auto_rerun.fragment_id) not in self._timers:
-                self._timers[fragment] = asyncio.create_task(self._tick(fragment, message.auto_rerun.interval))
+            if kind == "navigation":
+                self._page_hash = message.navigation.page_script_hash
+            elif kind == "new_session":  # A run begins.
+                self._begun = True
             elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                if self._begun:  # Now and then Streamlit drops this notice, and the next timed run brings its own.
+                if self._begun:
                     self._finished.set()
             elif kind == "delta" and (name := message.delta.new_element.WhichOneof("type")):
-                self._see(name, getattr(message.delta.new_element, name))
+                self._see(name, getattr(message.delta.new_element, name), message.delta.fragment_id)
         self.errors.append("The server closed the connection.")
 
-    def _see(self, kind: str, element: Any) -> None:
+    def _see(self, kind: str, element: Any, fragment: str) -> None:
         if kind == "button":
-            self._buttons[element.label] = element.id
+            self._buttons[element.label] = element.id, fragment
         elif kind == "exception" or (kind == "alert" and element.format in (element.ERROR, element.WARNING)):
             self.errors.append(str(element))
         elif kind == "heading" and element.body == "The lab is full":
             self.turned_away = True
-        elif kind == "progress":
-            self.progress = element.value / 100
-        elif kind == "bidi_component" and element.json.startswith('{"view": "page"'):
-            self._headers["X-Hockey-Tab"] = json.loads(element.json)["data"]["ticket"]
-        elif kind == "bidi_component" and element.json.startswith('{"view": "arena"'):
-            self.moves = json.loads(element.json)["data"]["moves"]
+        elif kind == "bidi_component":
+            self._see_view(json.loads(element.json))
         # A browser sends every widget's value back with each request, and the server has to read them all.
         elif kind == "selectbox" and element.set_value:
             self._widgets[element.id] = WidgetState(id=element.id, string_value=element.raw_value)
@@ -161,3 +179,10 @@ class Visitor:
             self._widgets[element.id] = WidgetState(
                 id=element.id, bool_value=element.value if element.set_value else element.default
             )
+
+    def _see_view(self, view: dict[str, Any]) -> None:
+        if view["view"] == "page":
+            self._headers["X-Hockey-Tab"] = view["data"]["ticket"]
+        elif about := view.get("feed"):
+            self._feeds.setdefault(view["key"], _Feed(lazy=view["outline"] is not None))
+            self._take(view["key"], about | {"data": view["data"]}, time.monotonic())

@@ -4,11 +4,12 @@ A colour is named like "@teal"; `web/theme.js` gives it its value in the light o
 are used because building Plotly's own objects would cost more than the rest of a page.
 """
 
+import hashlib
 import html
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from hockey_core.storage.csv_text import Row, to_csv
@@ -55,6 +56,11 @@ class Chart:
 
     def csv(self, european: bool = False) -> bytes:
         return to_csv(self.rows, european, () if self.rows else self.columns, marked=True)
+
+    @cached_property
+    def mark(self) -> str:
+        """It differs whenever what is plotted does."""
+        return hashlib.sha256(repr(self.traces).encode()).hexdigest()[:16]
 
     def payload(self) -> dict[str, Any]:
         figure = {"data": self.traces, "layout": self.layout}

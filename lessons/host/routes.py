@@ -26,8 +26,10 @@ def routes() -> list[Route]:
     return [_route(f"{prefix}/hockey/{answer.__name__}", answer) for answer in (status, download, write)]
 
 
-def status(tab: Tab, _: dict[str, str]) -> Response:
-    return JSONResponse({"redraw": tab.needs_redrawing})
+def status(tab: Tab, asked: dict[str, str]) -> Response:
+    """`asked` names feeds, each with the version that the page holds."""
+    feeds = {key: tab.feeds[key].answer(version) for key, version in asked.items() if key in tab.feeds}
+    return JSONResponse({"redraw": tab.needs_redrawing, "feeds": feeds})
 
 
 def download(tab: Tab, asked: dict[str, str]) -> Response:

@@ -1,7 +1,6 @@
 """This page's tab, and through it the browser's seat and work. The tab lives in `st.session_state`."""
 
 import functools
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,7 @@ from hockey_core.errors import HockeyError
 from hockey_core.live.keeper import Seat, new_secret
 from hockey_core.live.pool import shared_pool
 from hockey_core.live.workspace import Workspace
-from lessons.host import identity, server
+from lessons.host import feed, identity, server
 from lessons.host.internals import uninterrupted
 from lessons.host.markdown import plain
 from lessons.host.tab import TABS, Tab, is_open
@@ -61,10 +60,18 @@ def schedule() -> None:
             shared_pool().add(held, job, held.is_present)
 
 
+def redraw_when(key: str, is_outdated: Callable[[], bool]) -> None:
+    """Have the page drawn again once this holds. It is asked outside any script run, so it must not use `st`."""
+    tab().watches[key] = is_outdated
+
+
+def redraw_when_changed(key: str, read: Callable[[], object]) -> None:
+    drawn = read()
+    redraw_when(key, lambda: read() != drawn)
+
+
 def tick_seconds() -> float:
-    """How often live pictures are refreshed. A crowd gets fewer refreshes rather than a frozen server."""
-    seconds = 0.5 * max(1, math.ceil(server.keeper().visitors / 6))
-    return min(seconds, 3.0)  # A refresh brings a little more than 3 seconds of play.
+    return feed.tick_seconds(server.keeper().visitors)
 
 
 def notify(message: str, kind: str = "error", place: str = "top") -> None:
@@ -78,6 +85,10 @@ def show_notices(place: str) -> None:
         for kind, message in waiting.get(place, []):
             getattr(st, kind)(plain(message))
     st.session_state.setdefault("notices_shown", {})[place] = waiting.pop(place, [])
+
+
+def has_notices(place: str) -> bool:
+    return bool(st.session_state.get("notices", {}).get(place))
 
 
 def keep_notices() -> None:

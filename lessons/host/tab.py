@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hockey_core.live.keeper import Seat, new_secret
 from lessons.host import identity
+from lessons.host.feed import Feed
 
 
 class Offer(NamedTuple):
@@ -24,6 +25,9 @@ class Tab:
         self.connection = connection  # None where there is no server, as under AppTest.
         self.has_cookie = has_cookie
         self.downloads: dict[str, Offer] = {}
+        self.feeds: dict[str, Feed] = {}
+        self.sent: dict[str, str] = {}  # The version of each feed when it was last drawn.
+        self.watches: dict[str, Callable[[], bool]] = {}  # Each says whether what was drawn is out of date.
         self.writes = 0  # Texts that the page has sent. By this it knows a drawing that is older than its typing.
         self.is_behind = False  # Another tab has changed the work since this one was drawn.
         self.warned_of: str | None = None  # The seat's `cannot_save` when this one was drawn.
@@ -33,7 +37,13 @@ class Tab:
 
     @property
     def needs_redrawing(self) -> bool:
-        return self.is_behind or not self.is_open() or self.warned_of != self.seat.cannot_save
+        if self.is_behind or not self.is_open() or self.warned_of != self.seat.cannot_save:
+            return True
+        return any(is_outdated() for is_outdated in list(self.watches.values()))
+
+    def start_drawing(self) -> None:
+        self.is_behind = False
+        self.watches = {}
 
     def save(self) -> None:
         """Put all but training on disk, and let the browser's other tabs know of any change."""

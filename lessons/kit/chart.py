@@ -1,45 +1,72 @@
 """The one way to show a chart: always with its caption, its downloads and its table."""
 
-import hashlib
 import re
+import time
 from collections.abc import Callable
 from html import escape
+from typing import NamedTuple
 
 import streamlit as st
 
 from hockey_core.charts.figure import Chart
 from hockey_core.storage.csv_text import Row, to_csv
 from lessons.host import session
+from lessons.host.feed import Feed
 from lessons.kit.download import download
 from lessons.kit.text import plain
-from lessons.kit.view import view
+from lessons.kit.view import live_view
 
-TABLE_SECONDS = 2.5
+LIVE_SECONDS = 2.5
+NEVER = 10.0**6  # In seconds. JSON has no infinity.
 
 
-def show_chart(chart: Chart, latest: Callable[[], Chart] | None = None) -> None:
-    """For a chart that grows while the page stands still, `latest` gives it as it is now, without using `st`."""
+class Growth(NamedTuple):
+    """Of a chart that grows while the page stands still. Neither function may use `st`."""
+
+    version: Callable[[], object]
+    latest: Callable[[], Chart]
+
+
+def show_chart(chart: Chart, growth: Growth | None = None) -> None:
+    """Of a chart that grows, only the words are taken from `chart`."""
 
     def current() -> Chart:
-        return latest() if latest else chart
+        return growth.latest() if growth else chart
 
     def csv() -> bytes:
         return current().csv(workspace.notes.european_csv)
 
     workspace = session.workspace()
-    stem = file_name(f"{chart.name} {chart.detail}", "") if latest else chart_file_name(chart, "")
+    if growth:
+        stem = file_name(f"{chart.name} {chart.detail}", "")
+        feed = Feed(growth.version, lambda: current().payload(), _live_seconds)
+    else:
+        stem = chart_file_name(chart, "")
+        mark = chart.mark, hash(repr((chart.layout, chart.title, chart.caption, chart.detail, chart.height)))
+        feed = Feed(lambda: mark, chart.payload, lambda: NEVER)
     with st.container(key=f"chart_{chart.name}", gap="xsmall"):
         st.markdown(f"**{plain(chart.title)}**")
-        view("chart", f"figure_{chart.name}", chart.payload())
+        outline = chart.payload() | {"figure": None}
+        live_view("chart", f"figure_{chart.name}", feed, outline, at_once=not growth)
         st.caption(plain(chart.caption))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             download("Download CSV", csv, f"{stem}.csv", "text/csv", key=f"csv_{chart.name}")
             st.html(_picture_buttons(chart.name, stem), width="content")
             as_table = st.toggle("Show table", key=f"table_{chart.name}")
-        if as_table and latest:
-            st.fragment(lambda: show_table(current().rows, chart.title), run_every=TABLE_SECONDS)()
-        elif as_table:
-            show_table(chart.rows, chart.title)
+        if as_table:
+            if growth:
+                _redraw_as_it_grows(chart.name, growth)
+            show_table(current().rows, chart.title)
+
+
+def _live_seconds() -> float:
+    return max(LIVE_SECONDS, 3 * session.tick_seconds())
+
+
+def _redraw_as_it_grows(name: str, growth: Growth) -> None:
+    version = growth.version()
+    due = time.monotonic() + _live_seconds()
+    session.redraw_when(f"table_{name}", lambda: time.monotonic() > due and growth.version() != version)
 
 
 def _picture_buttons(name: str, stem: str) -> str:
@@ -75,5 +102,4 @@ def file_name(words: str, suffix: str) -> str:
 
 def chart_file_name(chart: Chart, suffix: str) -> str:
     """It ends in a mark of what is plotted, because a page's controls can change a chart and leave its words alone."""
-    mark = hashlib.sha256(repr(chart.traces).encode()).hexdigest()[:6]
-    return file_name(f"{chart.name} {chart.detail}", f"-{mark}{suffix}")
+    return file_name(f"{chart.name} {chart.detail}", f"-{chart.mark[:6]}{suffix}")

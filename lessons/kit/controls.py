@@ -102,6 +102,14 @@ def after_edits(function: Callable[[], None], place: str = "top") -> Callable[[]
     return session.action(run, place)
 
 
+def fold(label: str, key: str, draw: Callable[[], None]) -> None:
+    """An expander that is filled only while it is open. Every widget on a page slows each click, seen or not."""
+    expander = st.expander(label, key=f"fold_{key}", on_change="rerun")
+    if expander.open:
+        with expander:
+            draw()
+
+
 def setting_widget(
     setting: Setting, key: str, value: Any, on_change: Callable[[Any], None], label: str | None = None, **more: Any
 ) -> Any:

@@ -8,29 +8,15 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from hockey_core.errors import HockeyError
 from lessons.host import session
+from lessons.kit.part import reruns_alone
 from lessons.kit.question import ask, ask_prediction, is_solved
 from lessons.kit.quiz import Lesson
 from lessons.kit.reading import NOTEBOOKS, OPEN_NOTEBOOKS, READING
-from lessons.kit.text import plain
 from lessons.pages import LESSONS, PAGES, lesson_number
 from lessons.terms import definitions
 
 Value = TypeVar("Value")
-
-
-def experiment(function: Callable[..., None]) -> Callable[..., None]:
-    """A part of a page that reruns alone, so that its controls answer at once."""
-
-    @functools.wraps(function)
-    def guarded(*arguments: Any) -> None:
-        try:
-            function(*arguments)
-        except HockeyError as error:
-            st.error(plain(str(error)))
-
-    return st.fragment(guarded)
 
 
 def pick(label: str, options: Sequence[Value], key: str, default: Value | None = None, **more: Any) -> Value:
@@ -88,7 +74,7 @@ def _source(function: Callable[..., Any]) -> str:
     return textwrap.dedent(inspect.getsource(function))
 
 
-@experiment
+@reruns_alone
 def _checks(lesson: Lesson) -> None:
     for question in lesson.checks:
         ask(lesson, question)

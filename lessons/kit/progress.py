@@ -1,21 +1,38 @@
 """The progress of the study or sweep that is running."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from hockey_core.live.study_job import StudyJob
 from hockey_core.studies.study import Study
 from hockey_core.studies.wording import duration, plural
 from lessons.host import session
+from lessons.host.feed import Feed
+from lessons.kit.view import live_view
 
 
 def show_progress() -> None:
-    workspace = session.workspace()
+    job = session.workspace().job
     session.show_notices("study")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if (job := workspace.job) and job.active:
-            st.button("Cancel", on_click=session.action(workspace.cancel_study))
-            with st.container():
-                st.fragment(_progress, run_every=2 * session.tick_seconds())(job, _done(job))
+        if job and job.active:
+            session.redraw_when_changed("results", lambda: _done(job))
+            advice = "It keeps running if you go to another page; Cancel keeps what has finished."
+            show_bar(job, lambda: _done(job), advice)
+
+
+def show_bar(job: StudyJob, done: Callable[[], str], advice: str) -> None:
+    """Cancel, and a bar that moves by itself. `done` must not use `st`."""
+
+    def data() -> dict[str, object]:
+        left = "" if (seconds := job.seconds_left) is None else f", about {duration(seconds)} left"
+        return {"share": job.progress, "text": f"{done()}{left}. {advice}"}
+
+    st.button("Cancel", on_click=session.action(session.workspace().cancel_study))
+    session.redraw_when("finished", lambda: not job.active)
+    with st.container():
+        live_view("progress", "progress", Feed(data, data, lambda: 2 * session.tick_seconds()))
 
 
 def _done(job: StudyJob) -> str:
@@ -26,12 +43,3 @@ def _done(job: StudyJob) -> str:
     if result.tuning_pending:
         return f"Tuning: {result.played:,} of {plural(len(result.plan.tuning_matches()), 'match')} done"
     return f"{len(result.seeds)} of {plural(len(result.plan.seeds), 'seed')} done"
-
-
-def _progress(job: StudyJob, done: str) -> None:
-    if not job.active or _done(job) != done:
-        st.rerun()
-    session.schedule()
-    left = "" if (seconds := job.seconds_left) is None else f", about {duration(seconds)} left"
-    advice = "It keeps running if you go to another page; Cancel keeps what has finished."
-    st.progress(job.progress, f"{done}{left}. {advice}")

@@ -1,7 +1,6 @@
 """What surrounds every page: admission, messages, autosave and the sidebar."""
 
 import contextlib
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
@@ -17,6 +16,7 @@ from hockey_core.live.workspace import Workspace
 from lessons import pages
 from lessons.host import server, session
 from lessons.kit.controls import bound
+from lessons.kit.part import guarded
 from lessons.kit.text import plain
 from lessons.kit.view import view
 
@@ -35,7 +35,7 @@ def visit() -> Iterator[Workspace]:
         reason = f"This server takes {most_visitors()} visitors at a time. Saved work is safe. Please try again soon."
         _turn_away("The lab is full", reason)
     tab = session.tab()
-    tab.is_behind = False
+    tab.start_drawing()
     tab.save()  # What a callback has changed is on disk before anything is drawn.
     session.schedule()
     yield seat.workspace
@@ -64,13 +64,8 @@ def show(page: StreamlitPage) -> None:
         session.show_notices("top")
         _warn_if_unsaved()
     _sidebar(session.workspace(), in_arena=entry.key == "arena")
-    try:
+    with guarded(f"the page {entry.key}"):
         page.run()
-    except HockeyError as error:
-        st.error(plain(str(error)))
-    except Exception:
-        logging.getLogger(__name__).exception("The page %s failed.", entry.key)
-        st.error("Something went wrong on this page. Your work is safe, and the server's log has the details.")
 
 
 @st.fragment(run_every=86400)

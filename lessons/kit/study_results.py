@@ -1,7 +1,9 @@
 """The results of a study or a sweep, as the Compare and Class results pages show them."""
 
+import functools
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -10,6 +12,8 @@ from hockey_core.charts import captions
 from hockey_core.charts.study import curves_chart, difference_chart, panels_chart
 from hockey_core.charts.sweep import heat_map, sweep_chart, tuning_chart
 from hockey_core.studies import repeat, tables, wording
+from hockey_core.studies.plan import StudyPlan
+from hockey_core.studies.result import MatchResult
 from hockey_core.studies.study import ARMS, Study
 from hockey_core.studies.sweep import Sweep
 from lessons.kit.chart import download_csv, show_chart
@@ -19,13 +23,34 @@ from lessons.kit.text import percent, plain
 from lessons.terms import definitions
 
 MOST_PANELS = 20
+Made = TypeVar("Made")
+
+
+@dataclass(frozen=True)
+class _AsPlayed:
+    """Equal for all snapshots of a study that hold the same matches."""
+
+    plan: StudyPlan
+    results: tuple[MatchResult, ...]
+    rules_version: int
+    study: Study = field(compare=False)
+
+
+def _kept(make: Callable[[Study], Made], study: Study) -> Made:
+    """Making a study's charts takes most of a click's time, and a class mostly looks at the same few studies."""
+    return _make(make, _AsPlayed(study.plan, tuple(study.results.values()), study.rules_version, study))
+
+
+@functools.lru_cache(maxsize=120)
+def _make(make: Callable[[Study], Any], played: _AsPlayed) -> Any:
+    return make(played.study)
 
 
 def show_verdict(study: Study, go_on: Callable[[], None] | None = None) -> None:
     with st.container(border=True):
-        st.markdown(f"**{plain(wording.headline(study))}**")
+        st.markdown(f"**{plain(_kept(wording.headline, study))}**")
         if study.seeds:
-            st.caption(plain(wording.limits(study)))
+            st.caption(plain(_kept(wording.limits, study)))
         if go_on:
             go_on()
 
@@ -64,10 +89,10 @@ def show_study(study: Study, go_on: Callable[[], None] | None = None) -> None:
     seeds = study.seeds
     if not seeds:
         return
-    for cell, chart in zip(st.columns(2, gap="large"), (curves_chart(study), difference_chart(study)), strict=True):
+    for cell, make in zip(st.columns(2, gap="large"), (curves_chart, difference_chart), strict=True):
         with cell:
-            show_chart(chart)
-    st.table(overview_table(study))
+            show_chart(_kept(make, study))
+    st.table(_kept(overview_table, study))
     name = f"study {captions.detail(study)} from seed {seeds[0]}"
     download_csv("Download the whole study (CSV)", study.rows, name, "study_csv")
 
@@ -76,7 +101,7 @@ def show_study(study: Study, go_on: Callable[[], None] | None = None) -> None:
     shown = groups[0]
     if len(pages) > 1:
         shown = pages[Form("panels", {"seeds": ""}).choice(st.selectbox, "Panels for", "seeds", list(pages), width=260)]
-    show_chart(panels_chart(study.subset(shown)))
+    show_chart(_kept(panels_chart, study.subset(shown)))
     with st.expander("What the numbers mean"):
         terms = "study", "arm", "skill", "score", "interval", "verdict", "chance", "follower", "goals", "rally_length"
         st.markdown(definitions(*terms, "parameters", "computing_time"))

@@ -16,6 +16,8 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from hockey_core.arrays import Floats
+from lessons.host import session
+from lessons.host.feed import Feed
 
 WEB = Path(__file__).parent.parent / "web"
 LOADER = (WEB / "loader.js").read_text(encoding="utf-8")
@@ -32,8 +34,25 @@ def _folders() -> dict[str, str]:
 
 def view(name: str, key: str, data: dict[str, Any], **callbacks: Callable[[], None]) -> Any:
     """Show `web/<name>.js` with some JSON data. A view that sets the state `x` needs a callback `on_x_change`."""
+    return _mount({"view": name, "key": key, "data": data}, **callbacks)
+
+
+def live_view(name: str, key: str, feed: Feed, outline: dict[str, Any] | None = None, at_once: bool = True) -> None:
+    """A view that keeps itself up to date.
+
+    Data that this page has been sent before is left out, and so is all unless `at_once`. The view shows its `outline`
+    until it has fetched what it lacks, and with one it is refreshed only while it is in sight.
+    """
+    tab = session.tab()
+    about = feed.describe() | {"ticket": tab.ticket}
+    data = feed.data() if at_once and (outline is None or tab.sent.get(key) != about["version"]) else None
+    tab.feeds[key], tab.sent[key] = feed, about["version"]
+    _mount({"view": name, "key": key, "feed": about, "outline": outline, "data": data})
+
+
+def _mount(content: dict[str, Any], **callbacks: Callable[[], None]) -> Any:
     mount = st.components.v2.component("hockey_view", js=LOADER, isolate_styles=False)
-    return mount(key=key, data={"view": name, "key": key, **_folders(), "data": data}, **callbacks)  # type: ignore[arg-type]
+    return mount(key=content["key"], data=content | _folders(), **callbacks)  # type: ignore[arg-type]
 
 
 def packed(numbers: Floats, precise: bool = False) -> str:

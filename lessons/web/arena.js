@@ -1,6 +1,5 @@
 // The Arena's live view: status, rink and the two cards.
 import { Card } from "./card.js";
-import { refreshChart } from "./chart.js";
 import { animation, element, setText, whole } from "./dom.js";
 import { Player } from "./player.js";
 import { Rink } from "./rink.js";
@@ -73,7 +72,6 @@ export default function (root) {
       const total = data.goal.total === 1 ? "1 move" : `${whole(data.goal.total)} moves`;
       setText(barText, `${whole(data.goal.done)} of ${total}${data.goal.left && `, ${data.goal.left} left`}`);
     }
-    data.charts?.forEach(refreshChart);
     animate();
   };
 }

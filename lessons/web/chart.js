@@ -17,15 +17,10 @@ function loadPlotly(address) {
   return library;
 }
 
-/** New data for a chart that is already on the page. */
-export function refreshChart(payload) {
-  charts.get(payload.name)?.update(payload);
-}
-
 // The buttons that chart.py puts under each chart.
 addEventListener("click", (event) => {
   const { figure, picture: format, file } = event.target.closest?.("[data-picture]")?.dataset ?? {};
-  if (event.detail < 2) charts.get(figure)?.save(format, file);
+  if (event.detail < 2) charts.get(figure)?.(format, file);
 });
 
 export default function (root, host) {
@@ -37,7 +32,7 @@ export default function (root, host) {
   // Drawing stalls the page, so charts take turns, and one that is out of sight waits once it has been drawn.
   function request() {
     const wanted = () => `${node.clientWidth} ${colors.text} ${source}`;
-    if (queued || !node.clientWidth || wanted() === drawn || (drawn && !visible)) return;
+    if (!payload || queued || !node.clientWidth || wanted() === drawn || (drawn && !visible)) return;
     queued = true;
     queue = queue
       .then(() => loadPlotly(host.plotly))
@@ -63,11 +58,12 @@ export default function (root, host) {
     element("a", { href, download: file }).click();
   }
 
-  return function update(next) {
-    [payload, source] = [next, JSON.stringify(next)];
-    charts.set(next.name, { update, save });
+  return (next) => {
     root.setAttribute("aria-label", next.alt);
     root.style.height = `${next.height}px`;
+    if (!next.figure) return; // It comes by a feed.
+    [payload, source] = [next, JSON.stringify(next)];
+    charts.set(next.name, save);
     request();
   };
 }

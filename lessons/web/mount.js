@@ -4,6 +4,7 @@
 // A view is a module whose default export takes (root, host) and returns update(data). `host.setState(name, value)`
 // and `host.trigger(name, value)` reach Python.
 import { element } from "./dom.js";
+import { follow } from "./feeds.js";
 import { followTheme } from "./theme.js";
 
 const loadStyle = (name) =>
@@ -33,5 +34,6 @@ export async function mount({ data, parentElement, setStateValue, setTriggerValu
   }
   Object.assign(host, { setState: setStateValue, trigger: setTriggerValue });
   followTheme(parentElement);
-  update(data.data);
+  if (data.feed) follow(root, update, data);
+  else update(data.data);
 }

@@ -10,7 +10,8 @@ from lessons.course.depth.questions import BUDGETS, MAIN_SCHEMES, budget_result,
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_arena, open_in_compare
 from lessons.kit.facts import DEEP, deep_skill, depth_study, lead, shallow_skill
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.question import show_outcome
 from lessons.pages import lesson_number
 
@@ -27,7 +28,7 @@ STEPS = {
 }
 
 
-@experiment
+@reruns_alone
 def build_the_evidence() -> None:
     step = pick("Go through the steps in order", [*STEPS, f"{len(depth_study().seeds)} seeds"], "depth_step")
     if step in STEPS:
@@ -49,7 +50,7 @@ def build_the_evidence() -> None:
         open_in_compare(study.plan, "Open this study in Compare")
 
 
-@experiment
+@reruns_alone
 def change_the_budget() -> None:
     budget = pick("What is held equal", BUDGETS, "depth_budget")
     st.markdown(budget_result(budget))

@@ -21,7 +21,8 @@ from lessons.course.fair.questions import lesson
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_compare
 from lessons.kit.facts import DEEP, with_interval
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.question import show_outcome
 
 OPENING = """
@@ -30,7 +31,7 @@ everyone wears the same size of shoe is not fair to everyone. Did the rate happe
 """
 
 
-@experiment
+@reruns_alone
 def sweep_the_rate() -> None:
     with st.container(horizontal=True, gap="medium"):
         rate = st.select_slider(

@@ -22,7 +22,8 @@ from lessons.course.game.experiment import OPENINGS, one_return, play_by_hand
 from lessons.course.game.questions import YARDSTICKS, explain_flight, explain_reward, lesson
 from lessons.kit.chart import show_chart
 from lessons.kit.facts import signed
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import scripted_film, show_scene
 from lessons.kit.players import PLAYERS, players_chart
 from lessons.kit.question import show_outcome
@@ -37,7 +38,7 @@ and after it gets one number, the **reward**. No one shows it the right move. Le
 """
 
 
-@experiment
+@reruns_alone
 def rally_by_hand() -> None:
     opening, actions = st.session_state.setdefault("game_rally", (0, []))
     rink, steps = play_by_hand(opening, actions)
@@ -65,7 +66,7 @@ def rally_by_hand() -> None:
         show_chart(rewards_chart(steps, opening))
 
 
-@experiment
+@reruns_alone
 def aim_a_return() -> None:
     controls, picture = st.columns(2)
     with controls:
@@ -78,7 +79,7 @@ def aim_a_return() -> None:
         show_scene("one_return", flight.rink, flight.trail, "", ("Teal", "Violet"))
 
 
-@experiment
+@reruns_alone
 def scripted_players() -> None:
     name = pick("Watch two of a kind", YARDSTICKS, "game_player", "follower", format_func=lambda key: PLAYERS[key][0])
     title, rule = PLAYERS[name]

@@ -25,7 +25,8 @@ from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_arena
 from lessons.kit.facts import DEEP, deep_skill
 from lessons.kit.layers import layers
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.question import show_outcome
 from lessons.kit.sights import SIGHTS
 from lessons.kit.subject import own_subject, show_copy_note
@@ -55,7 +56,7 @@ def show_layers(statistics: list[LayerStatistics], settings: Row) -> None:
         show_chart(charts.gradients_chart(statistics, settings))
 
 
-@experiment
+@reruns_alone
 def look_inside() -> None:
     own = st.session_state.get("own_initialization", False)
     with st.container(horizontal=True, gap="medium"):
@@ -74,7 +75,7 @@ def look_inside() -> None:
     st.toggle("Look into Teal's network in my Arena match instead", key="own_initialization")
 
 
-@experiment
+@reruns_alone
 def train_regression() -> None:
     with st.container(horizontal=True, gap="medium"):
         scheme = pick("Scheme for both networks", SCHEMES, "regression_scheme")

@@ -13,7 +13,8 @@ from lessons.course.learning.experiment import match_film, most_changed, weight_
 from lessons.course.learning.questions import coaching_studies, final, lesson
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_compare
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import Tile, pair_film, show_tiles
 from lessons.kit.question import show_outcome
 from lessons.kit.quick import try_quick_learners
@@ -33,7 +34,7 @@ def pick_age(label: str, key: str) -> int:
     return pick(label, stored.SNAPSHOTS, key, stored.SNAPSHOTS[-1], format_func="{:,}".format)
 
 
-@experiment
+@reruns_alone
 def four_measures(subject: Subject) -> None:
     history, setup = subject.match.history(), subject.match.setup
     charts = [history_chart(name, history, setup, "moves") for name in ("loss", "goals", "return_rate")]
@@ -44,7 +45,7 @@ def four_measures(subject: Subject) -> None:
             show_chart(chart)
 
 
-@experiment
+@reruns_alone
 def watch(subject: Subject) -> None:
     if subject.own:
         film = Film(f"Your agents after {subject.match.moves:,} moves", subject.measure(match_film))
@@ -56,7 +57,7 @@ def watch(subject: Subject) -> None:
     show_films("watch", [film])
 
 
-@experiment
+@reruns_alone
 def weight_pictures(subject: Subject) -> None:
     if not subject.own:
         subject = stored_subject(pick_age("Weights after this many moves", "weights_age"))
@@ -77,7 +78,7 @@ def weight_pictures(subject: Subject) -> None:
     )
 
 
-@experiment
+@reruns_alone
 def remove_motion(subject: Subject) -> None:
     if not st.toggle("Take the previous frame away", key="learning_motion"):
         return

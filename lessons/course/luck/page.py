@@ -14,7 +14,8 @@ from lessons.course.luck.questions import COMPARISONS, SAMPLE_SIZES, comparison,
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_compare
 from lessons.kit.facts import signed
-from lessons.kit.lesson import counter, experiment, pick, show_lesson
+from lessons.kit.lesson import counter, pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.question import show_outcome
 
 OPENING = """
@@ -25,7 +26,7 @@ RUNS_SHOWN = 6
 AT_RANDOM, PICKED = "At random", "Best against worst"
 
 
-@experiment
+@reruns_alone
 def rerun() -> None:
     runs = st.session_state.setdefault("luck_runs", [])
     with st.container(horizontal=True):
@@ -44,7 +45,7 @@ def rerun() -> None:
             st.markdown("The same seed gives the same run, to the last digit. A rerun is **no new evidence**.")
 
 
-@experiment
+@reruns_alone
 def split_seeds() -> None:
     draw, advance = counter("luck_split")
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -56,7 +57,7 @@ def split_seeds() -> None:
     show_chart(groups_chart(twins(), groups))
 
 
-@experiment
+@reruns_alone
 def draw_seeds() -> None:
     draw, advance = counter("luck_draw")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):

@@ -14,7 +14,8 @@ from lessons.host import session
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_arena
 from lessons.kit.layers import layers, work_per_move
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import show_network
 from lessons.kit.question import ask, is_solved, show_outcome
 from lessons.kit.sights import lit_inputs
@@ -33,7 +34,7 @@ WIDTHS = sorted({4, 8, *DEFAULT_WIDTH.values(), 2 * WIDTH, 4 * WIDTH})
 FIRST_WIDTH = 8  # Not the exercises' width, or the picture would give their answers away.
 
 
-@experiment
+@reruns_alone
 def layer_table() -> None:
     exercises = lesson().exercises
     cells = [question.solution if is_solved(lesson(), question) else "?" for question in exercises]
@@ -47,7 +48,7 @@ def layer_table() -> None:
         ask(lesson(), question)
 
 
-@experiment
+@reruns_alone
 def reshape() -> None:
     with st.container(horizontal=True, gap="medium"):
         depth = pick("Depth", range(1, MAX_DEPTH + 1), "parameters_depth", 2)

@@ -16,7 +16,8 @@ from lessons.course.parts.questions import LARGE_MEMORY, PURPOSES, lesson, remar
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_arena, open_in_compare
 from lessons.kit.facts import with_interval
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import frame_tile, show_tiles
 from lessons.kit.question import show_outcome
 from lessons.kit.subject import Subject, choose_subject
@@ -28,7 +29,7 @@ random, looks ahead, sees two frames, and is coached. Each part comes with a goo
 NO_GUESS = "Just show me"
 
 
-@experiment
+@reruns_alone
 def take_one_out() -> None:
     part = pick("The part to take out", list(parts.PARTS), "parts_part")
     guesses = st.session_state.setdefault("parts_guesses", {})
@@ -97,7 +98,7 @@ def show_exploration(subject: Subject) -> None:
 AT_WORK = {"Replay": show_replay, "Target network": show_target_network, "Exploration": show_exploration}
 
 
-@experiment
+@reruns_alone
 def at_work() -> None:
     subject = choose_subject("parts")
     AT_WORK[pick("Look at", list(AT_WORK), "parts_at_work")](subject)

@@ -11,7 +11,8 @@ from hockey_core.studies.shot_test import scripted_skill
 from lessons.course.pixels.questions import lesson
 from lessons.kit.chart import show_chart
 from lessons.kit.controls import open_in_arena
-from lessons.kit.lesson import counter, experiment, pick, show_lesson
+from lessons.kit.lesson import counter, pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import frame_tile, position, show_tiles
 from lessons.kit.players import players_chart
 from lessons.kit.question import show_outcome
@@ -27,7 +28,7 @@ ONE, TWO = "One frame", "Two frames"
 COMPARED = ("follower", "centrist", "predictor")
 
 
-@experiment
+@reruns_alone
 def explorer() -> None:
     rink = new_rink((0.35, 0.6), 0.42, 0.38, -0.05, 0.02)
     move(rink, STAY, STAY, coaching=False)
@@ -39,7 +40,7 @@ def explorer() -> None:
         view("pixels", "pixel_explorer", {"rink": position(rink) | {"previous": previous}})
 
 
-@experiment
+@reruns_alone
 def guess_the_direction() -> None:
     number, advance = counter("pixels_puzzle")
     scores = st.session_state.setdefault("pixels_scores", {ONE: [0, 0], TWO: [0, 0]})

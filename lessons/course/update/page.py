@@ -15,7 +15,8 @@ from lessons.course.update.experiment import UpdateTrace, notable_slots, trace_u
 from lessons.course.update.questions import lesson, share_closed
 from lessons.kit.chart import show_chart
 from lessons.kit.facts import signed
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import frame_tile, show_tiles
 from lessons.kit.question import show_outcome
 from lessons.kit.subject import Subject, choose_subject
@@ -141,7 +142,7 @@ STEPS = {
 }
 
 
-@experiment
+@reruns_alone
 def follow_an_update(subject: Subject) -> None:
     match = subject.match
     arm = match.arms[TEAL]

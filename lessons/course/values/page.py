@@ -11,7 +11,8 @@ from lessons.course.values.experiment import APART, RALLY_MOVES, discounted_sums
 from lessons.course.values.questions import lesson
 from lessons.kit.chart import show_chart
 from lessons.kit.facts import signed
-from lessons.kit.lesson import experiment, pick, show_lesson
+from lessons.kit.lesson import pick, show_lesson
+from lessons.kit.part import reruns_alone
 from lessons.kit.pictures import show_scene
 from lessons.kit.question import show_outcome
 from lessons.kit.quick import try_quick_learners
@@ -25,7 +26,7 @@ EARLY_AGES = AGES[: len(YOUNG_AGES) + 2]
 DISCOUNTS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.99, 1.0)
 
 
-@experiment
+@reruns_alone
 def along_a_rally() -> None:
     moments = lost_rally()
     controls, picture = st.columns(2)
@@ -50,7 +51,7 @@ def along_a_rally() -> None:
     show_chart(rally_chart(discount, move))
 
 
-@experiment
+@reruns_alone
 def spreading_news() -> None:
     age = pick("Teal after this many moves of training", EARLY_AGES, "values_news_age", format_func="{:,}".format)
     chart = news_chart(age)
@@ -63,7 +64,7 @@ def spreading_news() -> None:
     show_chart(chart)
 
 
-@experiment
+@reruns_alone
 def read_the_map() -> None:
     age = pick("Moves of training", AGES, "values_map_age", MOVES, format_func="{:,}".format)
     with st.container(horizontal=True, gap="medium"):

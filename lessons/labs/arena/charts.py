@@ -1,7 +1,12 @@
 """The Arena's charts, which are redrawn as the agents train."""
 
 import contextlib
+import functools
+from dataclasses import replace
 from typing import NamedTuple
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from hockey_core.charts.figure import Chart
 from hockey_core.charts.match import MEASURES, history_chart, skill_chart
@@ -9,6 +14,7 @@ from hockey_core.charts.rink_map import rink_map_chart
 from hockey_core.errors import DivergedError
 from hockey_core.live.arena import Arena
 from hockey_core.settings import SIDES
+from lessons.kit.chart import Growth, show_chart
 
 PROGRESS = ("skill", *MEASURES)
 MAPS = tuple(f"map_{side.lower()}" for side in SIDES)
@@ -20,11 +26,24 @@ class Choices(NamedTuple):
     heading: str
 
 
-def all_charts(arena: Arena, choices: Choices) -> dict[str, Chart]:
-    charts = {name: chart(arena, choices, name) for name in PROGRESS}
-    with contextlib.suppress(DivergedError):  # Weights that have overflowed give no map, and the page says so.
-        charts |= {name: chart(arena, choices, name) for name in MAPS}
-    return charts
+def show_charts(arena: Arena, choices: Choices, cells: list[DeltaGenerator]) -> None:
+    def version() -> object:
+        return arena.epoch, arena.revision, arena.skill and arena.skill.moves, *choices
+
+    for cell, outline in zip(cells, _outlines(arena, choices), strict=False):
+        with cell:
+            show_chart(outline, Growth(version, functools.partial(chart, arena, choices, outline.name)))
+
+
+def _outlines(arena: Arena, choices: Choices) -> list[Chart]:
+    """The charts without their data. Their words stay the same as the agents train, so a click need not remake them."""
+    key = arena.epoch, arena.setup, arena.error, choices
+    if st.session_state.get("arena_charts", (None,))[0] != key:
+        charts = [chart(arena, choices, name) for name in PROGRESS]
+        with contextlib.suppress(DivergedError):  # Weights that have overflowed give no map, and the page says so.
+            charts += [chart(arena, choices, name) for name in MAPS]
+        st.session_state["arena_charts"] = key, [replace(each, rows=[], traces=[]) for each in charts]
+    return st.session_state["arena_charts"][1]
 
 
 def chart(arena: Arena, choices: Choices, name: str) -> Chart:

@@ -1,9 +1,6 @@
-"""The moving part of the Arena: rink, cards and status, fed by one timed fragment."""
+"""The moving part of the Arena: rink, cards and status, refreshed through a feed."""
 
-import time
 from typing import Any
-
-import streamlit as st
 
 from hockey_core.arrays import json_numbers
 from hockey_core.dqn.agent import WARM_UP
@@ -16,51 +13,43 @@ from hockey_core.records.tape import new_tape, tape_before
 from hockey_core.studies.shot_test import chance_skill
 from hockey_core.studies.wording import duration
 from lessons.host import session
+from lessons.host.feed import IDLE_SECONDS, Feed
 from lessons.kit.rink import packed_tape
 from lessons.kit.shell import engine_note
-from lessons.kit.view import view
-from lessons.labs.arena.charts import Choices, all_charts
+from lessons.kit.view import live_view
 from lessons.terms import explain
 
-CHART_SECONDS = 2.5
 # fmt: off
 EXPLAINED = ("observation", "action_values", "action", "reward", "skill", "return_rate", "goals", "loss", "parameters",
              "replay", "gradient", "moves", "rally", "speed")
 # fmt: on
 
 
-def show_live(arena: Arena, choices: Choices) -> None:
-    tick = session.tick_seconds()
-    st.session_state["arena_charts_sent"] = time.monotonic()
-    st.fragment(_refresh, run_every=tick if arena.active else None)(arena, choices, tick, _outline(arena))
+def show_live(arena: Arena) -> None:
+    def version() -> object:
+        skill = arena.skill and arena.skill.moves
+        return arena.epoch, arena.revision, arena.running, arena.watching, arena.pace, skill, engine_note()
+
+    def seconds() -> float:
+        return session.tick_seconds() if arena.active else IDLE_SECONDS
+
+    seat = session.seat().id[:8]
+    live_view("arena", "arena_live", Feed(version, lambda: _picture(arena, seat), seconds))
 
 
-def _outline(arena: Arena) -> tuple[object, ...]:
-    """What the page around the fragment depends on."""
-    seat = session.seat()
-    return arena.active, arena.running, arena.epoch, seat.cannot_save
-
-
-def _refresh(arena: Arena, choices: Choices, tick: float, outline: tuple[object, ...]) -> None:
-    if _outline(arena) != outline:
-        st.rerun()
-    session.schedule()
+def _picture(arena: Arena, seat: str) -> dict[str, Any]:
     with arena.locked() as match:
         data = _status(arena, match) | _tape(match) | {"agents": [_card(arena, match, side) for side in range(2)]}
+        data["epoch"] = f"{seat}-{arena.epoch}"
         if not data["taped"]:
             for side, card in enumerate(data["agents"]):
                 card |= _first_choice(match, side)
-    data |= {
-        "tick": tick,
+    return data | {
+        "tick": session.tick_seconds(),
         "eyeSpeed": EYE_SPEED,
         "engine": engine_note(),
         "help": {key: explain(key) for key in EXPLAINED},
     }
-    if time.monotonic() - st.session_state["arena_charts_sent"] > max(CHART_SECONDS, 5 * tick):
-        # The charts ride along, which spares the server five more timers for each visitor.
-        st.session_state["arena_charts_sent"] = time.monotonic()
-        data["charts"] = [chart.payload() for chart in all_charts(arena, choices).values()]
-    view("arena", "arena_live", data)
 
 
 def _status(arena: Arena, match: Match) -> dict[str, Any]:
@@ -70,7 +59,6 @@ def _status(arena: Arena, match: Match) -> dict[str, Any]:
         left = duration((end - match.moves) / rate) if rate else ""
         goal = {"done": match.moves - start, "total": end - start, "left": left}
     return {
-        "epoch": f"{session.seat().id[:8]}-{arena.epoch}",
         "running": arena.running,
         "watching": arena.watching,
         "pace": arena.pace,
@@ -94,8 +82,8 @@ def _tape(match: Match) -> dict[str, Any]:
 def _card(arena: Arena, match: Match, side: int) -> dict[str, Any]:
     agent = match.agents[side]
     return {
-        "design": match.setup.arms[side].describe(),
-        "motion": match.setup.arms[side].motion,
+        "design": agent.arm.describe(),
+        "motion": agent.arm.motion,
         "action": agent.action,
         "values": json_numbers(agent.values),
         "parameters": agent.network.parameters,

@@ -12,7 +12,7 @@ from hockey_core.settings import ARM_FIELDS, SETTINGS, SIDES, Arm, Setup
 from hockey_core.stored import QUICK_LEARNER
 from hockey_core.studies.wording import plural
 from lessons.host import session
-from lessons.kit.controls import FOLDED, address, bound, setting_widget
+from lessons.kit.controls import FOLDED, address, bound, fold, setting_widget
 from lessons.kit.link import Offer, follow_link
 
 PRESETS = {
@@ -79,6 +79,13 @@ def show_settings(arena: Arena) -> None:
                 for name in names:
                     widget(name, side)
 
+    def show_folded() -> None:
+        for side in range(2):
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                for name in ARM_FIELDS:
+                    if name not in basic:
+                        widget(name, side)
+
     basic = [name for name in ARM_FIELDS if SETTINGS[name].basic]
     session.show_notices("settings")
     st.markdown("**These apply at once,** also in the middle of a run.")
@@ -89,11 +96,6 @@ def show_settings(arena: Arena) -> None:
         widget("seed", step=100)
         widget("mode")
         widget("coaching", width="stretch")
-    with st.expander(FOLDED):
-        for side in range(2):
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                for name in ARM_FIELDS:
-                    if name not in basic:
-                        widget(name, side)
+    fold(FOLDED, "arena_folded", show_folded)
     st.caption("A link to these settings. It holds nothing of your work.")
     st.code(address("arena", links.arena_link(setup)), language=None, wrap_lines=True)

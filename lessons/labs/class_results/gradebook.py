@@ -6,14 +6,15 @@ from hockey_core.classroom import workbook
 from hockey_core.classroom.merge import Merged
 from hockey_core.classroom.source import Source
 from hockey_core.errors import HockeyError
+from hockey_core.live.study_job import StudyJob
 from hockey_core.storage.csv_text import Row
-from hockey_core.studies.wording import duration, plural
+from hockey_core.studies.wording import plural
 from lessons.host import session
 from lessons.kit.chart import download_csv, file_name, show_table
 from lessons.kit.controls import after_edits
 from lessons.kit.download import download
 from lessons.kit.form import Form
-from lessons.kit.progress import show_progress
+from lessons.kit.progress import show_bar, show_progress
 from lessons.kit.text import plain
 from lessons.labs.class_results.verifying import Round, design_of
 from lessons.labs.class_results.visit import Visit
@@ -81,32 +82,28 @@ def _show_buttons(merged: Merged, visit: Visit, form: Form, unverified: list[Sou
 
 def _show_progress(visit: Visit) -> None:
     workspace = session.workspace()
+    job = workspace.job
     with st.container():
-        if not visit.round or not visit.round.is_running(workspace):
+        if not job or not visit.round or not visit.round.is_running(workspace):
             if visit.round and visit.round.collect(visit.desk):  # It ended while the page was being drawn.
                 st.rerun()
             show_progress()  # Of the instructor's own study, for which verifying has to wait.
         else:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button("Cancel", on_click=session.action(workspace.cancel_study))
-                with st.container():
-                    st.fragment(_progress, run_every=2 * session.tick_seconds())(visit, visit.round)
+                _show_bar(visit, visit.round, job)
         if visit.round and (failures := visit.round.recomputed.failures.copy()):
             match, error = next(iter(failures.items()))
             st.warning(plain(f"Not checked: seed {match.seed} could not be played. {error}"))
 
 
-def _progress(visit: Visit, running: Round) -> None:
-    """Only this is redrawn as the files finish, because the whole page is slow to draw for a large class."""
-    workspace = session.workspace()
-    job = workspace.job
-    if not job or not running.is_running(workspace):
-        st.rerun()
-    running.collect(visit.desk)
-    session.schedule()
-    done = f"{running.total - len(running.waiting)} of {plural(running.total, 'file')} done"
-    left = "" if (seconds := job.seconds_left) is None else f", about {duration(seconds)} left"
-    st.progress(job.progress, f"{done}{left}. Cancel keeps what has finished.")
+def _show_bar(visit: Visit, running: Round, job: StudyJob) -> None:
+    """Only the bar changes as the files finish, because the whole page is slow to draw for a large class."""
+
+    def done() -> str:
+        running.collect(visit.desk)
+        return f"{running.total - len(running.waiting)} of {plural(running.total, 'file')} done"
+
+    show_bar(job, done, "Cancel keeps what has finished.")
 
 
 def _show_outcomes(outcomes: dict[Source, str], files: int) -> None:

@@ -14,7 +14,7 @@ from hockey_core.errors import HockeyError
 from hockey_core.settings import ARM_FIELDS, SETTINGS, Arm
 from hockey_core.studies.plan import STUDY_MOVES, StudyPlan, SweepPlan, most_moves
 from hockey_core.studies.seeds import most_seeds, spaced_seeds
-from lessons.kit.controls import FOLDED, bound, setting_widget
+from lessons.kit.controls import FOLDED, bound, fold, setting_widget
 from lessons.kit.form import Form
 from lessons.kit.text import plain
 
@@ -55,8 +55,7 @@ def show_arms(form: Form, titles: Mapping[str, str], varied: Collection[str] = (
 
     folded = [name for name in ARM_FIELDS if not SETTINGS[name].basic]
     show_rows([name for name in ARM_FIELDS if name not in folded])
-    with st.expander(FOLDED):
-        show_rows(folded)
+    fold(FOLDED, form.key("folded"), lambda: show_rows(folded))
     changed = [
         f"{title} {SETTINGS[name].label.lower()} {SETTINGS[name].text(form[f'{prefix}_{name}'])}".strip()
         for prefix, title in titles.items()

@@ -13,7 +13,7 @@ from hockey_core.studies.grid import Grid
 from hockey_core.studies.plan import StudyPlan, SweepPlan, Tuning
 from hockey_core.studies.seeds import spaced_seeds, spare_seeds
 from hockey_core.studies.statistics import FEWEST_SEEDS
-from lessons.kit.controls import address, warn_if_local
+from lessons.kit.controls import address, fold, warn_if_local
 from lessons.kit.form import Form
 from lessons.kit.link import Offer
 from lessons.kit.text import plain
@@ -106,9 +106,7 @@ def show() -> None:
     fields.show_run(form, f"Seeds 100, 200, 300 and so on, without any tuning seeds. A verdict needs {FEWEST_SEEDS}.")
     _show_tuning(form, current)
     plan = running.show_run_button("Run the study", _read)
-    with st.expander("Share these settings, or set them as an assignment"):
-        if plan:
-            _show_links(plan)
+    fold("Share these settings, or set them as an assignment", "share", lambda: _show_links(plan))
 
 
 def _show_tuning(form: Form, current: StudyPlan | None) -> None:
@@ -132,7 +130,10 @@ def _show_tuning(form: Form, current: StudyPlan | None) -> None:
             )
 
 
-def _show_links(plan: StudyPlan) -> None:
+def _show_links(plan: StudyPlan | None) -> None:
+    if not plan:
+        st.caption("There is a link once the settings above are in order.")
+        return
     st.caption("A link to these settings. It holds nothing of your work.")
     st.code(address("compare", links.study_link(plan)), language=None, wrap_lines=True)
     st.caption("An assignment for a class fixes the arms and the moves, and gives each student number other seeds.")

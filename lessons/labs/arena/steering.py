@@ -1,0 +1,116 @@
+"""The Arena's buttons, with the rink between them. A click here redraws only this part, unless the match changes."""
+
+import streamlit as st
+
+from hockey_core.live.arena import EYE_SPEED, Arena
+from hockey_core.live.workspace import Workspace
+from hockey_core.work.file import LONGEST_NAME
+from lessons.host import session
+from lessons.kit.controls import after_edits, bound
+from lessons.kit.expectations import what_to_expect
+from lessons.kit.form import Form
+from lessons.kit.part import reruns_alone
+from lessons.kit.text import plain
+from lessons.labs.arena.live import show_live
+from lessons.labs.arena.settings import show_presets
+from lessons.terms import explain
+
+SPEEDS = {
+    "Slow motion": 2,
+    "10 moves a second": 10,
+    "Real time": EYE_SPEED,
+    "1,000 moves a second": 1000,
+    "10,000 moves a second": 10_000,
+    "As fast as possible": None,
+}
+
+
+def show_steering(workspace: Workspace, form: Form) -> None:
+    _steer(workspace, form, _beyond(workspace.arena))
+
+
+def _beyond(arena: Arena) -> object:
+    """What the rest of the page shows of the match."""
+    return arena.epoch, arena.setup, arena.error
+
+
+@reruns_alone
+def _steer(workspace: Workspace, form: Form, drawn: object) -> None:
+    arena = workspace.arena
+    if _beyond(arena) != drawn:
+        st.rerun()
+    session.redraw_when_changed("arena", lambda: (_beyond(arena), arena.goal, arena.watching and arena.running))
+    _show_buttons(workspace)
+    _show_state(arena)
+    session.schedule()
+    show_live(arena)
+    _show_more(workspace, form)
+
+
+def _show_buttons(workspace: Workspace) -> None:
+    def choose_speed(name: str) -> None:
+        workspace.notes.preferences["arena.speed"] = name
+        arena.set_speed(SPEEDS[name])
+
+    arena = workspace.arena
+    speed = workspace.notes.preferences.get("arena.speed", "")
+    if speed not in SPEEDS:
+        speed = "As fast as possible"
+    if arena.speed != SPEEDS[speed]:  # The work has just been opened.
+        arena.set_speed(SPEEDS[speed])
+    with st.container(horizontal=True, vertical_alignment="bottom", key="arena_controls"):
+        st.button("Train", on_click=after_edits(arena.train), type="primary")
+        st.button("Pause", on_click=session.action(arena.pause))
+        st.button("One move", on_click=after_edits(arena.step))
+        st.button("Watch", on_click=after_edits(arena.watch))
+        st.button("Reset", on_click=after_edits(arena.reset))
+        bound(
+            st.selectbox,
+            "Speed",
+            "arena_speed",
+            speed,
+            choose_speed,
+            options=list(SPEEDS),
+            help=f"Real time is {EYE_SPEED} moves a second. Speed never changes what is learned.",
+            width=210,
+        )
+        show_presets(arena)
+
+
+def _show_state(arena: Arena) -> None:
+    def undo(epoch: int) -> None:
+        """Only what the button said when it was drawn: a second click, or another tab, may have come between."""
+        if arena.epoch == epoch:
+            arena.undo()
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if arena.error:
+            st.error(plain(arena.error))
+        elif arena.watching:
+            state = "Watching" if arena.running else "Paused while watching"
+            st.caption(f"**{state}.** {explain('watching')} Press Train to go on learning.")
+        else:
+            st.caption(what_to_expect(arena.setup))
+        if arena.replaced and (arena.replaced.match.moves or not arena.moves):
+            st.button(
+                f"Undo reset (back to move {arena.replaced.match.moves:,})",
+                on_click=session.action(undo),
+                args=(arena.epoch,),
+                key=f"once_undo_{arena.epoch}",
+            )
+
+
+def _show_more(workspace: Workspace, form: Form) -> None:
+    def keep_run() -> None:
+        run = workspace.keep_run(form["run_name"].strip() or arena.setup.describe()[:LONGEST_NAME])
+        session.notify(f"Kept “{run.name}”. You will find it on the Compare page, under Kept runs.", "success", "more")
+
+    arena = workspace.arena
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        form.field(st.number_input, "More moves", "more", step=10_000, width=180)
+        st.button("Run these moves", on_click=after_edits(lambda: arena.train(form["more"]), "more"))
+        st.button("Cancel", on_click=session.action(arena.pause), disabled=arena.goal is None)
+        st.space("stretch")
+        form.field(st.text_input, "Name of this run", "run_name", max_chars=LONGEST_NAME, width=220)
+        st.button("Keep for Compare", on_click=after_edits(keep_run, "more"), key="once_keep")
+    session.show_notices("more")

@@ -1,0 +1,45 @@
+// Keeps the views that have a feed (host/feed.py) up to date. page.js does the asking, for all of them at once.
+const feeds = new Map();
+
+function create(root) {
+  const feed = { root, held: "", inSight: false };
+  new IntersectionObserver((entries) => (feed.inSight = entries.at(-1).isIntersecting)).observe(root);
+  return feed;
+}
+
+function take(feed, { made, version, seconds, data }) {
+  if (made <= feed.made) return;
+  Object.assign(feed, { made, seconds, heard: performance.now(), isBehind: !data && version !== feed.held });
+  if (!data) return;
+  feed.held = version;
+  feed.update(data);
+}
+
+/** What a drawing of the page says of a view. See `live_view` in kit/view.py. */
+export function follow(root, update, { key, feed: { ticket, ...news }, outline, data }) {
+  if (!feeds.has(key)) feeds.set(key, create(root));
+  const feed = feeds.get(key);
+  if (ticket !== feed.ticket) Object.assign(feed, { made: -Infinity, held: "" }); // Another server has another clock.
+  Object.assign(feed, { ticket, update, lazy: !!outline });
+  if (outline) update(outline);
+  take(feed, { ...news, data });
+}
+
+/** For each feed that is due, the version that its view holds. */
+export function due() {
+  const versions = {};
+  for (const [key, feed] of feeds) {
+    const isWanted = feed.root.isConnected && (!feed.lazy || feed.inSight || !feed.held);
+    if (isWanted && (feed.isBehind || performance.now() - feed.heard >= 1000 * feed.seconds)) versions[key] = feed.held;
+  }
+  return versions;
+}
+
+/** `since` is when the question was sent: on a slow connection, the wait for the answer counts as the pause. */
+export function receive(asked, answers, since) {
+  for (const key of Object.keys(asked)) {
+    const feed = feeds.get(key);
+    if (answers[key]) take(feed, answers[key]);
+    Object.assign(feed, { heard: since, isBehind: feed.isBehind && answers[key]?.made < feed.made });
+  }
+}
