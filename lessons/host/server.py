@@ -25,7 +25,7 @@ from hockey_core.studies.cache import MatchCache
 from hockey_core.studies.shot_test import scripted_skill
 from hockey_core.studies.statistics import estimate
 
-SWEEP_SECONDS, COLLECT_SECONDS, TRIM_SECONDS = 0.5, 10.0, 600.0
+SWEEP_SECONDS, COLLECT_SECONDS, TRIM_SECONDS = 0.5, 30.0, 600.0
 
 _starting = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None  # There is none under AppTest.

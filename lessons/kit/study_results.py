@@ -12,7 +12,7 @@ from hockey_core.charts import captions
 from hockey_core.charts.study import curves_chart, difference_chart, panels_chart
 from hockey_core.charts.sweep import heat_map, sweep_chart, tuning_chart
 from hockey_core.studies import repeat, tables, wording
-from hockey_core.studies.plan import StudyPlan
+from hockey_core.studies.plan import MatchPlan, StudyPlan
 from hockey_core.studies.result import MatchResult
 from hockey_core.studies.study import ARMS, Study
 from hockey_core.studies.sweep import Sweep
@@ -31,14 +31,14 @@ class _AsPlayed:
     """Equal for all snapshots of a study that hold the same matches."""
 
     plan: StudyPlan
-    results: tuple[MatchResult, ...]
+    results: tuple[tuple[MatchPlan, MatchResult], ...]
     rules_version: int
     study: Study = field(compare=False)
 
 
 def _kept(make: Callable[[Study], Made], study: Study) -> Made:
     """Making a study's charts takes most of a click's time, and a class mostly looks at the same few studies."""
-    return _make(make, _AsPlayed(study.plan, tuple(study.results.values()), study.rules_version, study))
+    return _make(make, _AsPlayed(study.plan, tuple(study.results.items()), study.rules_version, study))
 
 
 @functools.lru_cache(maxsize=120)

@@ -92,6 +92,27 @@ def test_a_download_during_training_has_current_rows_and_zoom_survives(server, p
 
 
 @pytest.mark.slow
+def test_a_hidden_tab_asks_for_nothing_and_catches_up_when_shown(server, page):
+    def hide(hidden):
+        page.evaluate("(value) => Object.defineProperty(document, 'hidden', { value, configurable: true })", hidden)
+
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.on("websocket", lambda socket: socket.on("framesent", asked.append))
+    visit(page, f"{server.url}/arena")
+    press(page, "Train")
+    wait_for_moves(page, 100)
+    hide(True)
+    page.wait_for_timeout(1000)
+    asked.clear()
+    before = moves(page)
+    page.wait_for_timeout(3000)
+    assert asked == [] and moves(page) == before
+    hide(False)
+    wait_for_moves(page, before + 1)
+
+
+@pytest.mark.slow
 def test_two_visitors_are_separate_even_with_the_same_url(server, new_visitor):
     one = visit(new_visitor(), f"{server.url}/arena")
     press(one, "Train")

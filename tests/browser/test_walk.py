@@ -157,8 +157,14 @@ class Walk:
             model.replaced = model.match
         model.match = Match(name)
         model.running = False
-        # The box itself changes at the click. The link on the page comes from the server.
-        expect(self.page.get_by_test_id("stCode")).to_contain_text(link_to(name))
+        self.confirm_preset()
+
+    def confirm_preset(self):
+        """The box itself changes at the click. The link among the settings comes from the server."""
+        settings = self.page.locator(".st-key-fold_arena_settings details").first
+        if settings.get_attribute("open") is None:
+            settings.locator("summary").first.click()
+        expect(self.page.get_by_test_id("stCode")).to_contain_text(link_to(self.model.match.preset))
 
     def train(self):
         self.open("arena")
@@ -179,7 +185,7 @@ class Walk:
         self.page.get_by_role("button", name="Undo reset").click()
         model.match, model.replaced = model.replaced, model.match if model.match.moves else None
         model.running = False
-        expect(self.page.get_by_test_id("stCode")).to_contain_text(link_to(model.match.preset))
+        self.confirm_preset()
 
     def study(self):
         if len(self.model.studies) == MOST_STUDIES:

@@ -4,15 +4,20 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
+from lessons.host import routes
 from lessons.pages import PAGES
 from tests.support import ROOT
 
+FOLDS = ("arena_settings", "arena_folded", "study_folded", "sweep_folded", "share")
 
-def open_page(key, app=None, **link):
+
+def open_page(key, app=None, unfolded=True, **link):
     """A new visitor on a page, or `app`'s visitor going there."""
     app = app or AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).run()
     app.switch_page(PAGES[key].file)
     app.query_params.update(link)
+    for name in FOLDS:
+        app.session_state[f"fold_{name}"] = unfolded
     return healthy(app.run())
 
 
@@ -36,10 +41,24 @@ def downloaded(app, key):
     return offer.file_name(), offer.make()
 
 
+def mounted(app, name):
+    """What the page itself says of each JavaScript view of one kind."""
+    entries = [json.loads(element.proto.json) for element in app.get("bidi_component")]
+    return [entry for entry in entries if entry["view"] == name]
+
+
+def status(app, **versions):
+    """What the server answers when the page asks for news."""
+    return json.loads(routes.status(app.session_state["tab"], versions).body)
+
+
 def views(app, name):
-    """The data that each JavaScript view of one kind was given."""
-    mounted = [json.loads(element.proto.json) for element in app.get("bidi_component")]
-    return [entry["data"] for entry in mounted if entry["view"] == name]
+    """The data of each JavaScript view of one kind, fetched if the page does not bring it."""
+
+    def fetch(key):
+        return status(app, **{key: ""})["feeds"][key]["data"]
+
+    return [fetch(entry["key"]) if entry["data"] is None else entry["data"] for entry in mounted(app, name)]
 
 
 def words(elements):

@@ -10,9 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from hockey_core import HockeyError
 from hockey_core.cli import launcher
-from hockey_core.live.arena import EYE_SPEED
-from hockey_core.live.keeper import Keeper, Seat, most_visitors
-from hockey_core.records.tape import TAPE_LENGTH
+from hockey_core.live.keeper import Keeper, Seat
 from hockey_core.work.file import Work
 from hockey_core.work.old_store import OldStore
 from hockey_core.work.parts import Parts
@@ -34,12 +32,6 @@ def test_a_run_outlasts_the_messages_that_it_has_queued(monkeypatch):
     serving.join()
     loop.close()
     assert seen == [0, 1, 2, 3, 4]
-
-
-@pytest.mark.parametrize(("visitors", "seconds"), [(0, 0.5), (1, 0.5), (30, 2.5), (most_visitors(), 3.0)])
-def test_a_crowd_gets_fewer_refreshes_and_the_tape_lasts_between_them(monkeypatch, visitors, seconds):
-    monkeypatch.setattr(server, "keeper", lambda: SimpleNamespace(visitors=visitors))
-    assert session.tick_seconds() == seconds < TAPE_LENGTH / EYE_SPEED
 
 
 def test_a_newer_click_does_not_cut_an_action_short():
