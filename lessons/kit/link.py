@@ -42,6 +42,12 @@ def follow_link(allowed: tuple[str, ...], read: Callable[[dict[str, str]], Offer
             st.button("Dismiss", on_click=st.query_params.clear)
 
 
+def forget_dropped_link() -> None:
+    """For a part that reruns alone. Once a click comes without the link, its return is no late click, but Back."""
+    if not st.query_params and not st.session_state.pop("link_just_dropped", False):
+        st.session_state.pop("link_followed", None)
+
+
 def _follow(offer: Offer, mark: str) -> None:
     def use() -> None:
         offer.use()
@@ -53,6 +59,7 @@ def _follow(offer: Offer, mark: str) -> None:
     if st.session_state.get("link_followed") == mark:
         if not offer.in_place:  # The visitor has moved on from it.
             st.query_params.clear()
+            st.session_state["link_just_dropped"] = True
     elif offer.in_place:
         offer.show()
         st.session_state["link_followed"] = mark

@@ -9,6 +9,7 @@ from lessons.host import session
 from lessons.kit.controls import after_edits, bound
 from lessons.kit.expectations import what_to_expect
 from lessons.kit.form import Form
+from lessons.kit.link import forget_dropped_link
 from lessons.kit.part import reruns_alone
 from lessons.kit.text import plain
 from lessons.labs.arena.live import show_live
@@ -39,6 +40,7 @@ def _steer(workspace: Workspace, form: Form, drawn: object) -> None:
     arena = workspace.arena
     if _beyond(arena) != drawn:
         st.rerun()
+    forget_dropped_link()
     session.redraw_when_changed("arena", lambda: (_beyond(arena), arena.goal, arena.watching and arena.running))
     _show_buttons(workspace)
     _show_state(arena)
