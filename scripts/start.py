@@ -36,6 +36,13 @@ def install(*extras: str) -> None:
         record.write_text("\n".join(sorted({*installed, *wanted})))
 
 
+def extras_for(arguments: list[str]) -> tuple[str, ...]:
+    extras = EXTRAS.get(arguments[0], ()) if arguments else ()
+    if any(argument.startswith("--scheduler") for argument in arguments):
+        return (*extras, "dask")
+    return extras
+
+
 def pytest_arguments(own: list[str]) -> list[str]:
     """Of an option that is given twice pytest takes the later, so the user's own come last."""
     defaults = ["-n", "auto", "--dist", "worksteal"]
@@ -49,7 +56,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"This needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     testing = arguments[:1] == ["test"]
     try:
-        install(*(EXTRAS.get(arguments[0], ()) if arguments else ()))
+        install(*extras_for(arguments))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Setting up failed: {error}\nCheck the network, and that Python's venv module is installed.")
     module = ["pytest", *pytest_arguments(arguments[1:])] if testing else ["hockey_core", *arguments]

@@ -12,7 +12,7 @@ from hockey_core.cli.common import describe_study, given, write_csv
 from hockey_core.cli.stopping import prepare_engine
 from hockey_core.settings import Arm
 from hockey_core.studies import wording
-from hockey_core.studies.executors import dask_executor
+from hockey_core.studies.cluster import Cluster
 from hockey_core.studies.grid import parse_grid
 from hockey_core.studies.runner import failure_line, run_study, run_sweep
 from hockey_core.studies.seeds import spaced_seeds
@@ -35,18 +35,29 @@ def _describe_sweep(result: Sweep) -> str:
     return "\n".join([*lines, wording.sweep_headline(result), wording.sweep_limits(result)])
 
 
+def _open_cluster(address: str) -> Cluster:
+    """It waits for workers, since many clusters start them only when there is work."""
+    waiting = f"The Dask cluster at {address} has no workers. Waiting for one; Ctrl-C stops."
+    return Cluster(address, on_idle=lambda: print(waiting, file=sys.stderr, flush=True))
+
+
 def _run(options: Namespace, function: Callable[..., Study | Sweep], *design: Any, **more: Any) -> int:
     """The rest of `study` and of `sweep`."""
     outputs.check_outputs({"--csv": (options.csv, outputs.TABLE)})
     seeds = options.seeds or spaced_seeds(options.seed_count or FEWEST_SEEDS)
     more |= given(options, "moves", "mode", "coaching", "engine", "workers")
     prepare_engine(options.engine)
-    cluster = dask_executor(options.scheduler) if options.scheduler else contextlib.nullcontext()
-    with cluster as executor:
-        result = function(*design, seeds, executor=executor, cache=not options.no_cache, **more)
+    with _open_cluster(options.scheduler) if options.scheduler else contextlib.nullcontext() as cluster:
+        result = function(*design, seeds, executor=cluster, cache=not options.no_cache, **more)
+        lost = cluster and cluster.lost
     write_csv(options.csv, result.rows(), options)
     for match, reason in result.failures.items():
-        print(failure_line(match, reason), file=sys.stderr)
+        if reason != str(lost):
+            print(failure_line(match, reason), file=sys.stderr)
+    if lost and not result.complete:
+        advice = "" if options.no_cache else " Run the same command again to carry on."
+        finished = wording.plural(result.played, "match")
+        print(f"{lost} The results hold the {finished} that finished.{advice}", file=sys.stderr)
     if options.json:
         print(json.dumps(result.summary()))
     else:

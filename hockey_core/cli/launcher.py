@@ -5,9 +5,10 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from hockey_core.errors import HockeyError
-from hockey_core.live.keeper import check_environment
+from hockey_core.live.environment import SCHEDULER, check_environment
 
 _BESIDE = Path(__file__).resolve().parents[2]
 
@@ -33,7 +34,9 @@ def app_command(classroom: bool, port: int | None, open_browser: bool) -> list[s
     return [sys.executable, "-m", "streamlit", "run", str(app_folder() / "app.py"), *flags]
 
 
-def open_app(classroom: bool, port: int | None, open_browser: bool) -> int:
+def open_app(classroom: bool, port: int | None, open_browser: bool, scheduler: str | None = None) -> int:
+    if scheduler:
+        os.environ[SCHEDULER] = scheduler
     check_environment()
     if classroom:
         port = port or 8501
@@ -47,4 +50,11 @@ def open_app(classroom: bool, port: int | None, open_browser: bool) -> int:
 
 
 def print_answer_key() -> int:
-    return subprocess.call([sys.executable, "-m", "lessons.answer_key"], cwd=app_folder())
+    # In a group of its own it does not hear Ctrl-C, which would end it with a traceback. `run` kills it instead.
+    apart: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    command = [sys.executable, "-m", "lessons.answer_key"]
+    made = subprocess.run(command, cwd=app_folder(), stdout=subprocess.PIPE, **apart)
+    sys.stdout.buffer.write(made.stdout)
+    return made.returncode

@@ -18,6 +18,7 @@ from hockey_core.settings import ARM_FIELDS, SETTINGS, Setting
 from hockey_core.studies.plan import STUDY_MOVES
 from hockey_core.studies.runner import WORKERS
 
+ON_DASK = "Play studies and sweeps on a Dask cluster. Needs the dask extra."
 PORT = Setting("port", "Port", int, None, "The port to listen on: the first free one from 8501, unless set.", 1, 65535)
 SEED_COUNT = Setting("seed-count", "", int, None, "Use this many seeds: 100, 200, 300 and so on.", 1, 10**12)
 
@@ -77,7 +78,8 @@ def _experiment_options(parser: argparse.ArgumentParser) -> None:
     _game_options(parser)
     where = parser.add_mutually_exclusive_group()
     _option(where, WORKERS)
-    where.add_argument("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster. Needs the dask extra.")
+    # With no default here, it may also stand before the command.
+    where.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help=ON_DASK)
     parser.add_argument("--no-cache", action="store_true", help="Play every match anew, and keep none.")
     _output_options(parser, "every shot test")
 
@@ -93,7 +95,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--no-browser", action="store_true", help="Do not open a browser.")
     _option(parser, PORT)
-    parser.set_defaults(run=lambda given: launcher.open_app(given.classroom, given.port, not given.no_browser))
+    parser.add_argument("--scheduler", metavar="ADDRESS", help=ON_DASK)
+    parser.set_defaults(
+        run=lambda given: launcher.open_app(given.classroom, given.port, not given.no_browser, given.scheduler)
+    )
     subparsers = parser.add_subparsers(title="commands")
 
     def command(name: str, run: Callable[[argparse.Namespace], int], text: str) -> argparse.ArgumentParser:

@@ -14,26 +14,13 @@ from pathlib import Path
 
 from hockey_core.errors import FileError
 from hockey_core.live.autosave import Autosave
-from hockey_core.settings import limit
-from hockey_core.studies.plan import most_moves
-from hockey_core.studies.seeds import most_seeds
+from hockey_core.live.environment import most_visitors
 from hockey_core.work.old_store import OldStore
-from hockey_core.work.store import Store, keep_days, most_megabytes
+from hockey_core.work.store import Store
 
 SAVE_SECONDS = 6.0
 # How long a seat waits for its visitor to come back: briefly if the work is safe on disk, and long if it is not.
 GRACE_SECONDS, UNSAVED_GRACE_SECONDS = 20.0, 1800.0
-
-
-def most_visitors() -> int:
-    return limit("HOCKEY_LAB_MAX_VISITORS", 60)
-
-
-def check_environment() -> None:
-    """Raises a SettingError that names any limit of the server's that is not a usable number."""
-    for read in (most_visitors, keep_days, most_megabytes, most_moves, most_seeds):
-        read()
-    limit("HOCKEY_LAB_WORKERS", 1)
 
 
 def new_secret() -> str:

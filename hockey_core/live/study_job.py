@@ -14,6 +14,7 @@ from hockey_core.settings import ARM_FIELDS, SETTINGS, Setup
 from hockey_core.studies.cache import MatchCache
 from hockey_core.studies.match_run import MatchRun
 from hockey_core.studies.plan import TESTS, MatchPlan, StudyPlan, SweepPlan
+from hockey_core.studies.result import MatchResult
 from hockey_core.studies.scheduler import Scheduler
 from hockey_core.studies.study import Study
 from hockey_core.studies.sweep import Sweep
@@ -33,6 +34,7 @@ class StudyJob:
         # The matches of a sweep can differ in cost many times over, so each learns the size of its own slices.
         self._under_way: dict[MatchPlan, tuple[MatchRun, SliceSize]] = {}
         self.meter = Meter()
+        self.is_on_cluster = False  # Then the pool leaves it alone.
 
     @property
     def active(self) -> bool:
@@ -53,8 +55,28 @@ class StudyJob:
         rate = self.meter.rate
         return (1 - self.progress) * self._scheduler.total * self.study.plan.moves / rate if rate else None
 
+    # For the cluster, which plays whole matches
+
+    def take(self) -> MatchPlan | None:
+        """A match that the cache lacks, to `finish` or `put_back`."""
+        for plan in iter(self._scheduler.take, None):
+            self._under_way.pop(plan, None)
+            if not self._scheduler.finish_from_cache(plan):
+                return plan
+        return None
+
+    def put_back(self, plan: MatchPlan) -> None:
+        self._scheduler.put_back(plan)
+
+    def finish(self, plan: MatchPlan, outcome: MatchResult | BaseException) -> None:
+        self._scheduler.finish(plan, outcome)
+        with self._lock:
+            self.meter.add(plan.moves)
+
+    # As a job of the pool
+
     def claim(self) -> Slice | None:
-        plan = self._scheduler.take()
+        plan = None if self.is_on_cluster else self._scheduler.take()
         return None if plan is None else functools.partial(self._run_slice, plan)
 
     def _run_slice(self, plan: MatchPlan) -> None:

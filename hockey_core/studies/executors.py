@@ -1,4 +1,4 @@
-"""Where matches are played: on this machine's threads or processes, or on a Dask cluster."""
+"""Where matches are played: on this machine's threads or processes, or on any executor that is given."""
 
 import _thread
 import contextlib
@@ -12,7 +12,7 @@ from multiprocessing.synchronize import Event
 from typing import TypeAlias
 
 from hockey_core.engine import choice, textbook
-from hockey_core.errors import HockeyError, SettingError
+from hockey_core.errors import HockeyError
 from hockey_core.studies.match_run import play_match
 from hockey_core.studies.plan import MatchPlan
 from hockey_core.studies.result import MatchResult
@@ -102,22 +102,3 @@ def _play_in_process(plan: MatchPlan, engine: str) -> MatchResult:
         return play_match(plan, engine, _stopped)
     finally:
         _playing.clear()
-
-
-@contextlib.contextmanager
-def dask_executor(address: str) -> Iterator[Executor]:
-    """The workers of a Dask scheduler. They need this package installed."""
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise SettingError(
-            'scheduler needs the dask extra: in the project folder, run pip install ".[dask]".'
-        ) from error
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SettingError(
-            f"scheduler must be a running Dask scheduler, but {address!r} did not answer as one."
-        ) from error
-    with client:
-        yield client.get_executor(pure=False)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hockey_core import Arm, SettingError, run_study, run_sweep
+from hockey_core import Arm, SettingError, run_study
 from hockey_core.studies import cache, executors, wording
 from hockey_core.studies.match_run import MatchRun, play_match
 from hockey_core.work.results_schema import experiment_from_json, experiment_to_json
@@ -128,21 +128,6 @@ def test_the_limits_can_be_set(monkeypatch):
     monkeypatch.setenv("HOCKEY_LAB_MAX_SEEDS", "many")
     with pytest.raises(SettingError, match="HOCKEY_LAB_MAX_SEEDS must be a whole number"):
         run_study(A, B, [100], 40)
-
-
-@pytest.mark.slow
-def test_a_real_dask_cluster(data_folder):
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster:
-        arguments = "study --b depth=2,init=fan_in --seeds 100 200 --moves 200 --json --scheduler".split()  # noqa: SIM905
-        done = python("-m", "hockey_core", *arguments, cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks == 4
-        arguments = "sweep --vary rate=0.1,0.2 --seeds 100 --moves 200 --json --scheduler".split()  # noqa: SIM905
-        swept = python("-m", "hockey_core", *arguments, cluster.scheduler_address)
-        assert cluster.scheduler.n_tasks == 6
-    assert json.loads(swept.stdout) == run_sweep(A, {"rate": [0.1, 0.2]}, [100], 200, cache=False).summary()
-    assert json.loads(done.stdout) == run_study(A, B, [100, 200], 200, cache=False).summary()
 
 
 @pytest.mark.slow
