@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lessons import pages
-from lessons.host import identity, routes, server
+from lessons.host import routes, server
 from lessons.kit import shell
 
 if __name__ == "__main__":  # Streamlit runs this file as a script for every view of a page...
@@ -11,4 +11,4 @@ if __name__ == "__main__":  # Streamlit runs this file as a script for every vie
         page = st.navigation(pages.navigation(workspace.notes.finished_lessons), expanded=True)
         shell.show(page)
 else:  # ...and imports it once, to start the server.
-    app = st.App(__file__, lifespan=server.lifespan, routes=routes.routes(), middleware=identity.MIDDLEWARE)
+    app = st.App(__file__, lifespan=server.lifespan, routes=routes.routes(), middleware=server.MIDDLEWARE)

@@ -1,11 +1,9 @@
-"""Knowing a browser by a cookie that the server sets, and knowing which pages are connected."""
+"""Knowing a browser by a cookie that the server sets."""
 
 import re
-import secrets
 from collections.abc import Mapping
 
 from starlette.datastructures import MutableHeaders
-from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -13,10 +11,6 @@ from hockey_core.live.keeper import new_secret
 
 COOKIE = "hockey_lab_browser"
 COOKIE_DAYS = 400  # The longest that browsers allow. Every visit renews it.
-# A page's script cannot see its websocket, but it can read that websocket's headers. So this one is added to them.
-CONNECTION_HEADER = "x-hockey-connection"
-
-open_connections: set[str] = set()
 
 
 def secret_in(cookies: Mapping[str, str]) -> str | None:
@@ -29,15 +23,7 @@ class Identify:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            connection = secrets.token_hex(8)
-            MutableHeaders(scope=scope)[CONNECTION_HEADER] = connection
-            open_connections.add(connection)
-            try:
-                await self.app(scope, receive, send)
-            finally:
-                open_connections.discard(connection)
-        elif scope["type"] == "http" and scope["method"] == "GET":
+        if scope["type"] == "http" and scope["method"] == "GET":
             await self.app(scope, receive, _with_cookie(HTTPConnection(scope), send))
         else:
             await self.app(scope, receive, send)
@@ -64,6 +50,3 @@ def _with_cookie(request: HTTPConnection, send: Send) -> Send:
         await send(message)
 
     return send_with_cookie
-
-
-MIDDLEWARE = [Middleware(Identify)]

@@ -59,7 +59,7 @@ def _route(path: str, answer: Callable[[Tab, dict[str, str]], Response]) -> Rout
         tab = TABS.get(request.headers.get(TICKET_HEADER, ""))
         secret = identity.secret_in(request.cookies)
         if tab is None:
-            return PlainTextResponse("The server does not know this page.", 404)
+            return PlainTextResponse("The server does not know this page.", 404, {"x-hockey-unknown-tab": "1"})
         if tab.has_cookie and secret is None:
             return PlainTextResponse("This browser's cookie is gone. Reload the page.", 401)
         if tab.has_cookie and owner_of(secret or "") != tab.seat.owner:

@@ -15,16 +15,23 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from hockey_core import stored
 from hockey_core.engine import choice
 from hockey_core.errors import HockeyError
 from hockey_core.folders import data_folder
-from hockey_core.live.keeper import Keeper, check_environment
+from hockey_core.live.dispatcher import shared_dispatcher
+from hockey_core.live.environment import check_environment
+from hockey_core.live.keeper import Keeper
 from hockey_core.studies.cache import MatchCache
 from hockey_core.studies.shot_test import scripted_skill
 from hockey_core.studies.statistics import estimate
+from lessons.host.connections import TrackConnections
+from lessons.host.embedding import AllowFrames
+from lessons.host.identity import Identify
 
+MIDDLEWARE = [Middleware(TrackConnections), Middleware(AllowFrames), Middleware(Identify)]
 SWEEP_SECONDS, COLLECT_SECONDS, TRIM_SECONDS = 0.5, 30.0, 600.0
 
 _starting = threading.Lock()
@@ -37,6 +44,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     _loop = asyncio.get_running_loop()
     try:
         check_environment()
+        shared_dispatcher()  # It connects now, so that the log tells of a wrong address before the class comes.
     except HockeyError as error:
         logging.getLogger(__name__).error("This server is set up wrongly. %s", error)
     _open_browser()

@@ -7,10 +7,11 @@ from typing import Any
 import streamlit as st
 
 from hockey_core.errors import HockeyError
+from hockey_core.live.dispatcher import shared_dispatcher
 from hockey_core.live.keeper import Seat, new_secret
 from hockey_core.live.pool import shared_pool
 from hockey_core.live.workspace import Workspace
-from lessons.host import feed, identity, server
+from lessons.host import connections, feed, identity, server
 from lessons.host.internals import uninterrupted
 from lessons.host.markdown import plain
 from lessons.host.tab import TABS, Tab, is_open
@@ -18,7 +19,7 @@ from lessons.host.tab import TABS, Tab, is_open
 
 def take_seat() -> Seat | None:
     """None when the server is full."""
-    connection = st.context.headers.get(identity.CONNECTION_HEADER)
+    connection = st.context.headers.get(connections.HEADER)
     if not isinstance(connection, str):
         connection = None
     if "tab" not in st.session_state:
@@ -53,9 +54,12 @@ def lacks_warning() -> bool:
 
 
 def schedule() -> None:
-    """Hand whatever this visitor has running to the shared pool."""
+    """Hand whatever this visitor has running to the shared pool, and a study also to the cluster, if any."""
     held = seat()
-    for job in (held.workspace.arena, held.workspace.job):
+    study = held.workspace.job
+    if study and study.active and (dispatcher := shared_dispatcher()):
+        dispatcher.add(study, held.is_present)
+    for job in (held.workspace.arena, study):
         if job and job.active:
             shared_pool().add(held, job, held.is_present)
 
@@ -96,6 +100,15 @@ def keep_notices() -> None:
     waiting = st.session_state.setdefault("notices", {})
     for place, shown in st.session_state.pop("notices_shown", {}).items():
         waiting[place] = shown + waiting.get(place, [])
+
+
+def on_redraw() -> None:
+    """`web/page.js` has asked for one. It names its ticket if the server that answers its requests does not know it."""
+    keep_notices()
+    held = tab()
+    if held.connection and st.session_state["page"].get("redraw") == held.ticket:
+        # That is another server than this one: the proxy has moved this browser. Its websocket must follow.
+        connections.hang_up(held.connection)
 
 
 def action(function: Callable[..., Any], place: str = "top") -> Callable[..., None]:

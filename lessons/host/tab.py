@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hockey_core.live.keeper import Seat, new_secret
-from lessons.host import identity
+from lessons.host import connections
 from lessons.host.feed import Feed
 
 
@@ -33,7 +33,7 @@ class Tab:
         self.warned_of: str | None = None  # The seat's `cannot_save` when this one was drawn.
 
     def is_open(self) -> bool:
-        return self.connection is None or self.connection in identity.open_connections
+        return self.connection is None or connections.is_open(self.connection)
 
     @property
     def needs_redrawing(self) -> bool:

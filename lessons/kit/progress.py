@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from hockey_core.live.dispatcher import shared_dispatcher
 from hockey_core.live.study_job import StudyJob
 from hockey_core.studies.study import Study
 from hockey_core.studies.wording import duration, plural
@@ -27,12 +28,20 @@ def show_bar(job: StudyJob, done: Callable[[], str], advice: str) -> None:
 
     def data() -> dict[str, object]:
         left = "" if (seconds := job.seconds_left) is None else f", about {duration(seconds)} left"
-        return {"share": job.progress, "text": f"{done()}{left}. {advice}"}
+        return {"share": job.progress, "text": f"{done()}{left}. {advice}", "note": cluster_note()}
 
     st.button("Cancel", on_click=session.action(session.workspace().cancel_study))
     session.redraw_when("finished", lambda: not job.active)
     with st.container():
         live_view("progress", "progress", Feed(data, data, lambda: 2 * session.tick_seconds()))
+
+
+def cluster_note() -> str:
+    """Empty unless the server has a cluster that it cannot use."""
+    dispatcher = shared_dispatcher()
+    if dispatcher and dispatcher.trouble:
+        return f"{dispatcher.trouble}, so this server plays the matches itself, more slowly. Finished ones are kept."
+    return ""
 
 
 def _done(job: StudyJob) -> str:

@@ -11,7 +11,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from hockey_core.engine import choice
 from hockey_core.errors import HockeyError
-from hockey_core.live.keeper import check_environment, most_visitors
+from hockey_core.live.environment import check_environment, most_visitors
 from hockey_core.live.workspace import Workspace
 from lessons import pages
 from lessons.host import server, session
@@ -57,7 +57,7 @@ def _turn_away(title: str, reason: str) -> NoReturn:
 def show(page: StreamlitPage) -> None:
     entry = pages.PAGES[page.url_path or pages.START.key]
     st.set_page_config(page_title=f"{entry.title} · Hockey self-play lab", layout="wide" if entry.wide else "centered")
-    view("page", "page", {"ticket": session.tab().ticket, "wide": entry.wide}, on_redraw_change=session.keep_notices)
+    view("page", "page", {"ticket": session.tab().ticket, "wide": entry.wide}, on_redraw_change=session.on_redraw)
     with st.container(key="notices"):
         _rerun_on_reconnecting()
         _report_problems()

@@ -21,11 +21,12 @@ export default function (root, host) {
     if (ticket !== link.ticket) return;
     // Two tabs that were opened together on a first visit may each have got a cookie. The browser kept the other.
     if (answer.status === 403) location.reload();
+    const isUnknown = answer.status === 404 && answer.headers.has("X-Hockey-Unknown-Tab"); // Not a proxy's own 404.
     const news = answer.status === 200 ? await json(answer) : { feeds: {}, redraw: answer.status === 404 };
     receive(feeds, news.feeds, checked);
     if (news.redraw && isLongAgo(redrawn)) {
       redrawn = performance.now();
-      host.trigger("redraw", true);
+      host.trigger("redraw", isUnknown ? ticket : true);
     }
   }
   async function watch() {

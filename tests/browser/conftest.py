@@ -40,7 +40,9 @@ def new_visitor(browser):
     contexts, problems = [], []
 
     def note_request(request):
-        if not request.url.startswith(("http://localhost:", "blob:", "data:", "file:")):
+        if not request.url.startswith(
+            ("http://localhost:", "https://localhost:", "http://127.0.0.1:", "blob:", "data:", "file:")
+        ):
             problems.append(request.url)
 
     def note_crashed_view(message):

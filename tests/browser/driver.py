@@ -1,17 +1,19 @@
 """A real server and a real Chromium, for the browser tests and the benchmarks."""
 
 import contextlib
+import http.server
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent.parent
+from tests.support import ROOT, free_port
+
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -36,9 +38,7 @@ class Server:
     def __init__(self, folder, environment=None, command=None, cwd=ROOT):
         self.folder, self.cwd = Path(folder), cwd
         self.folder.mkdir(parents=True, exist_ok=True)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         prefix = (environment or {}).get("STREAMLIT_SERVER_BASE_URL_PATH", "")
         self.url = f"http://localhost:{self.port}/{prefix}".rstrip("/")
         streamlit = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
@@ -78,6 +78,26 @@ class Server:
 
     def __exit__(self, *_):
         self.kill()
+
+
+@contextlib.contextmanager
+def course_site():
+    """Gives the address of a site whose page `/?URL` has that URL in a frame. To a browser it is not localhost."""
+
+    class Site(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(f'<iframe src="{self.path[2:]}" width="1200" height="700"></iframe>'.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Site) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{site.server_port}"
+        site.shutdown()
 
 
 def settle(page):

@@ -1,8 +1,5 @@
 """A learner's work outlasts a second tab, a cut, a restart and a busy server."""
 
-import http.server
-import threading
-
 import pytest
 from playwright.sync_api import expect
 
@@ -12,6 +9,7 @@ from lessons import course
 from tests.browser.driver import (
     Server,
     choose,
+    course_site,
     download,
     fact,
     fill,
@@ -152,18 +150,9 @@ def test_downloads_arrive_on_a_busy_slow_server_and_only_in_their_own_browser(se
 
 
 def test_in_another_sites_frame_the_app_warns_and_offers_its_own_tab(server, browser):
-    class Site(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(f'<iframe src="{server.url}/work" width="1200" height="700"></iframe>'.encode())
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Site) as site, browser.new_context() as context:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
+    with course_site() as site, browser.new_context() as context:
         page = context.new_page()
-        page.goto(f"http://127.0.0.1:{site.server_port}")  # To a browser, another site than localhost.
-        site.shutdown()
+        page.goto(f"{site}/?{server.url}/work")
         frame = page.frame_locator("iframe")
         name, data = download(page, frame.get_by_role("button", name="Download my work"))
         assert Work.from_bytes(data, name).tracked

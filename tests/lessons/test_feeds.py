@@ -4,7 +4,7 @@ import pytest
 
 from hockey_core import stored
 from hockey_core.live.arena import EYE_SPEED
-from hockey_core.live.keeper import most_visitors
+from hockey_core.live.environment import most_visitors
 from hockey_core.records.tape import TAPE_LENGTH
 from hockey_core.studies.study import Study
 from lessons.host.feed import tick_seconds

@@ -59,7 +59,7 @@ def test_without_that_private_part_an_action_still_runs(monkeypatch):
         assert internals._session_state() is None
 
 
-@pytest.mark.parametrize("setting", ["HOCKEY_LAB_WORKERS=two", "HOCKEY_LAB_KEEP_DAYS=0"])
+@pytest.mark.parametrize("setting", ["HOCKEY_LAB_WORKERS=two", "HOCKEY_LAB_KEEP_DAYS=0", "HOCKEY_LAB_EMBED=yes"])
 def test_a_bad_limit_is_named_on_the_page_and_by_the_launcher(monkeypatch, setting):
     name, value = setting.split("=")
     monkeypatch.setenv(name, value)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from hockey_core.errors import HockeyError
+from hockey_core.live.dispatcher import shared_dispatcher
 from hockey_core.live.pool import shared_pool
 from hockey_core.live.study_job import estimated_seconds
 from hockey_core.settings import SEED_SPACING
@@ -37,7 +38,9 @@ def further_seeds(plan: StudyPlan | SweepPlan) -> tuple[int, ...]:
 
 
 def time_needed(plan: StudyPlan | SweepPlan) -> str:
-    return f"about {duration(estimated_seconds(plan, shared_pool().share(session.seat())))}"
+    dispatcher = shared_dispatcher()
+    workers = (dispatcher and dispatcher.share()) or shared_pool().share(session.seat())
+    return f"about {duration(estimated_seconds(plan, workers))}"
 
 
 def show_run_button(label: str, read: Callable[[], Plan], quiet: bool = False) -> Plan | None:
