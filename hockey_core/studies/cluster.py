@@ -31,8 +31,8 @@ class Cluster(Executor):
         check_dask()
         from distributed import Client
 
-        log = logging.getLogger("distributed")  # It would report a lost scheduler in tracebacks.
-        log.handlers, log.propagate = [logging.NullHandler()], False
+        for name in ("distributed", "distributed.client"):  # They would report a lost scheduler in tracebacks.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address = address
         self.lost: LostClusterError | None = None
         self._on_idle = on_idle

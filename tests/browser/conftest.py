@@ -5,6 +5,8 @@ import pytest
 from tests.browser.driver import Server, chromium, find_chromium
 from tests.browser.relay import Relay
 
+THIS_MACHINE = ("http://localhost:", "https://localhost:", "http://127.0.0.1:", "blob:", "data:", "file:")
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -40,9 +42,7 @@ def new_visitor(browser):
     contexts, problems = [], []
 
     def note_request(request):
-        if not request.url.startswith(
-            ("http://localhost:", "https://localhost:", "http://127.0.0.1:", "blob:", "data:", "file:")
-        ):
+        if not request.url.startswith(THIS_MACHINE):
             problems.append(request.url)
 
     def note_crashed_view(message):

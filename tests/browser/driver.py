@@ -135,7 +135,8 @@ def press(page, name):
 
 
 def open_list(page, box):
-    """A click on a page that is still being laid out can leave the list shut. A visitor would click again."""
+    """A click on a page that is still moving can leave the list shut. A visitor would click again."""
+    box.scroll_into_view_if_needed()
     for _ in range(5):
         box.click()
         page.wait_for_timeout(300)
@@ -144,7 +145,7 @@ def open_list(page, box):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    open_list(page, page.get_by_role("combobox", name=label).first)
     page.get_by_role("option", name=option).first.click()
 
 
