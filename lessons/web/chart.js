@@ -1,11 +1,13 @@
 // A Plotly chart that keeps its zoom when its data changes.
-import { element } from "./dom.js";
+import { element, watchSight } from "./dom.js";
 import { picture, plot } from "./plot.js";
 import { colors, themeChanges } from "./theme.js";
 
 const BREATH_MILLISECONDS = 60;
+const PATIENCE_SECONDS = 30; // After this a chart is drawn even out of sight, so that the page can be printed.
 const charts = new Map();
 let library = null;
+let isFetched = false;
 let queue = Promise.resolve();
 
 function loadPlotly(address) {
@@ -27,12 +29,15 @@ export default function (root, host) {
   const node = element("div", { "aria-hidden": "true" });
   root.append(node);
   root.setAttribute("role", "figure");
-  let [payload, source, drawn, visible, queued] = [null, "", "", false, false];
+  let [payload, source, drawn, visible, overdue, queued] = [null, "", "", false, false, false];
+  // Into the browser's cache now, for a slow connection. Running Plotly can wait until a chart comes near.
+  if (!isFetched) document.head.append(element("link", { rel: "prefetch", as: "script", href: host.plotly }));
+  isFetched = true;
 
-  // Drawing stalls the page, so charts take turns, and one that is out of sight waits once it has been drawn.
+  // Drawing stalls the page, so charts take turns, and one that is out of sight waits.
   function request() {
     const wanted = () => `${node.clientWidth} ${colors.text} ${source}`;
-    if (!payload || queued || !node.clientWidth || wanted() === drawn || (drawn && !visible)) return;
+    if (!payload || queued || !node.clientWidth || wanted() === drawn || !(visible || (overdue && !drawn))) return;
     queued = true;
     queue = queue
       .then(() => loadPlotly(host.plotly))
@@ -47,10 +52,14 @@ export default function (root, host) {
       .catch((error) => console.error(error));
   }
   new ResizeObserver(request).observe(root);
-  new IntersectionObserver((entries) => {
-    visible = entries.at(-1).isIntersecting;
+  watchSight(root, (isNear) => {
+    visible = isNear;
     request();
-  }).observe(root);
+  });
+  setTimeout(() => {
+    overdue = true;
+    request();
+  }, 1000 * PATIENCE_SECONDS);
   themeChanges.addEventListener("change", request);
 
   async function save(format, file) {

@@ -41,6 +41,12 @@ export function animation(root, frame) {
   };
 }
 
+/** Calls tell(isNear) whenever a node comes near the screen or leaves it. */
+export function watchSight(node, tell) {
+  const near = { scrollMargin: "200px 0px" }; // A browser that lacks this option tells of the screen itself.
+  new IntersectionObserver((entries) => tell(entries.at(-1).isIntersecting), near).observe(node);
+}
+
 const MISSING = "–";
 const grouped = new Intl.NumberFormat("en-US");
 export const whole = (number) => grouped.format(Math.round(number));

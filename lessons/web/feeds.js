@@ -1,9 +1,11 @@
 // Keeps the views that have a feed (host/feed.py) up to date. page.js does the asking, for all of them at once.
+import { watchSight } from "./dom.js";
+
 const feeds = new Map();
 
 function create(root) {
   const feed = { root, held: "", inSight: false };
-  new IntersectionObserver((entries) => (feed.inSight = entries.at(-1).isIntersecting)).observe(root);
+  watchSight(root, (isNear) => (feed.inSight = isNear));
   return feed;
 }
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from tests.support import ROOT, free_port
 
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET.append("--disable-gpu")  # Without a graphics card, Chromium would spend time in imitating one.
 
 
 def find_chromium():
@@ -101,13 +102,14 @@ def course_site():
 
 
 def settle(page):
-    """Wait until the script has run and every chart is drawn."""
+    """Wait until the script has run and every chart in sight is drawn."""
     page.wait_for_timeout(150)
     page.wait_for_function(
         """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
               && document.querySelector('h1') && document.querySelector('.hl-page')
               && [...document.querySelectorAll('[data-testid^=stBidiComponent]')].every((n) => n.querySelector('.hl'))
-              && [...document.querySelectorAll('.hl-chart')].every((n) => !n.clientWidth || n.querySelector('svg'))""",
+              && [...document.querySelectorAll('.hl-chart')].every((n) => !n.clientWidth || n.querySelector('svg')
+                   || n.getBoundingClientRect().top >= innerHeight || n.getBoundingClientRect().bottom <= 0)""",
         timeout=180_000,  # A first page shares the processor with compiling the engine.
     )
 

@@ -68,11 +68,12 @@ def test_pause_resume_and_return_from_another_page(server, page):
 @pytest.mark.slow
 def test_a_download_during_training_has_current_rows_and_zoom_survives(server, page):
     visit(page, f"{server.url}/arena")
+    assert not page.locator(".js-plotly-plot").count()  # Out of sight, they cost nothing.
     choose(page, "Speed", "1,000 moves")
     press(page, "Train")
     wait_for_moves(page, 500)
     plot = page.locator(".st-key-chart_goals .js-plotly-plot")
-    plot.scroll_into_view_if_needed()
+    page.locator(".st-key-chart_goals").scroll_into_view_if_needed()
     page.wait_for_function("(node) => node.data[0].x.length > 2", arg=plot.element_handle())
     box = plot.locator(".nsewdrag").bounding_box()
     page.mouse.move(box["x"] + 20, box["y"] + 20)
