@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 from hockey_core.errors import HockeyError
 from hockey_core.live.environment import SCHEDULER, check_environment
@@ -50,11 +49,8 @@ def open_app(classroom: bool, port: int | None, open_browser: bool, scheduler: s
 
 
 def print_answer_key() -> int:
-    # In a group of its own it does not hear Ctrl-C, which would end it with a traceback. `run` kills it instead.
-    apart: dict[str, Any] = {"start_new_session": True}
-    if sys.platform == "win32":
-        apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    command = [sys.executable, "-m", "lessons.answer_key"]
-    made = subprocess.run(command, cwd=app_folder(), stdout=subprocess.PIPE, **apart)
+    # Its output is held back, so that Ctrl-C shows none of its traceback.
+    made = subprocess.run([sys.executable, "-m", "lessons.answer_key"], cwd=app_folder(), capture_output=True)
     sys.stdout.buffer.write(made.stdout)
+    sys.stderr.buffer.write(made.stderr)
     return made.returncode

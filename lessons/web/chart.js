@@ -4,16 +4,22 @@ import { picture, plot } from "./plot.js";
 import { colors, themeChanges } from "./theme.js";
 
 const BREATH_MILLISECONDS = 60;
+const RETRY_SECONDS = 2;
 const PATIENCE_SECONDS = 30; // After this a chart is drawn even out of sight, so that the page can be printed.
 const charts = new Map();
 let library = null;
 let isFetched = false;
 let queue = Promise.resolve();
 
+/** It keeps trying through a cut. */
 function loadPlotly(address) {
-  library ??= new Promise((resolve, reject) => {
+  library ??= new Promise(function attempt(resolve) {
     const script = element("script", { src: new URL(address, location.href) });
-    [script.onload, script.onerror] = [() => resolve(window.Plotly), reject];
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = () => {
+      script.remove();
+      setTimeout(attempt, 1000 * RETRY_SECONDS, resolve);
+    };
     document.head.append(script);
   });
   return library;

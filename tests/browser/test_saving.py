@@ -178,3 +178,14 @@ def test_a_download_button_waits_for_the_script_that_answers_it(server, page):
         page.wait_for_timeout(50)
     held[0].continue_()
     assert download(page, button)[0].endswith(".hockey")
+
+
+def test_a_rink_and_a_chart_appear_although_their_scripts_were_cut_off(server, page):
+    page.route("**/card.js", lambda route: route.abort(), times=1)
+    page.goto(f"{server.url}/arena")
+    expect(fact(page, "state")).to_have_text("Paused")
+    settle(page)
+    page.route("**/plotly.min.js", lambda route: route.abort(), times=1)
+    with page.expect_event("requestfailed"):
+        page.locator(".st-key-chart_skill").scroll_into_view_if_needed()
+    expect(page.locator(".st-key-chart_skill .js-plotly-plot")).to_be_visible()

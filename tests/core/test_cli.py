@@ -213,3 +213,12 @@ def test_one_ctrl_c_stops_hours_of_work_without_a_traceback(tmp_path, line):
             assert process.communicate(timeout=30) == (b"", b"Stopped.\n") and process.returncode == 130
         finally:
             process.kill()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_one_ctrl_c_stops_the_answer_key_without_a_traceback(tmp_path):
+    psutil = pytest.importorskip("psutil")
+    with start("answers", tmp_path) as process:
+        wait_until(lambda: any(each.cpu_times().user > 0.2 for each in psutil.Process(process.pid).children()))
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.communicate(timeout=30) == (b"", b"Stopped.\n") and process.returncode == 130

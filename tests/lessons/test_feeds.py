@@ -1,15 +1,18 @@
 """What changes while a page stands still, and what a click need not send again."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from hockey_core import stored
 from hockey_core.live.arena import EYE_SPEED
+from hockey_core.live.dispatcher import NO_WORKERS
 from hockey_core.live.environment import most_visitors
 from hockey_core.records.tape import TAPE_LENGTH
 from hockey_core.studies.study import Study
 from lessons.host.feed import tick_seconds
-from lessons.kit import study_results
-from tests.lessons.app import click, healthy, mounted, open_page, status, workspace
+from lessons.kit import progress, study_results
+from tests.lessons.app import click, healthy, mounted, open_page, status, views, workspace
 from tests.lessons.labs import enter, field
 from tests.support import wait_until
 
@@ -48,6 +51,14 @@ def test_a_click_sends_only_the_charts_that_it_changes(fast):
     assert len(again) == 3 and not any(chart["data"] for chart in again)
     studies = field(app, "results_study")
     assert all(chart["data"] for chart in mounted(healthy(studies.select_index(1).run()), "chart")[-3:])
+
+
+def test_the_progress_bar_tells_of_a_cluster_that_cannot_be_used(fast, monkeypatch):
+    app = click(open_page("compare"), "Run the study")
+    assert views(app, "progress")[0]["note"] == ""
+    monkeypatch.setattr(progress, "shared_dispatcher", lambda: SimpleNamespace(trouble=NO_WORKERS))
+    assert status(app, progress="")["feeds"]["progress"]["data"]["note"].startswith(NO_WORKERS)
+    click(app, "Cancel")
 
 
 def test_folded_settings_are_not_drawn():
