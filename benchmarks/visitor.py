@@ -24,10 +24,10 @@ _REQUESTS = ThreadPoolExecutor(64)
 class _Feed:
     lazy: bool
     held: str = ""
-    next: float = 0.0
+    next: float = 0.0  # When to ask again. 0 if a drawing of the page has found it behind.
 
     def is_due(self, now: float, in_sight: bool) -> bool:
-        return now >= self.next and (in_sight or not self.lazy or not self.held)
+        return not self.next or (now >= self.next and (in_sight or not self.lazy))
 
 
 class Visitor:

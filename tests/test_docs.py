@@ -16,7 +16,7 @@ from tests.support import ROOT
 DOCS = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 # Commands that install or serve, with a file that runs them and what it says to do so. Never this file, which would
 # find the words in this very table.
-HOSTING_TESTS, CLUSTER_TESTS = "tests/browser/test_hosting.py", "tests/core/studies/test_cluster.py"
+CLUSTER_TESTS = "tests/core/studies/test_cluster.py"
 NOTEBOOK_TESTS = "tests/notebooks/test_commands.py"
 RUN_ELSEWHERE = {
     "python scripts/start.py": ("tests/browser/check_installed.py", "scripts/start.py"),
@@ -30,9 +30,7 @@ RUN_ELSEWHERE = {
     "python -m hockey_core.stored": ("tests/core/test_stored.py", 'run_module("hockey_core.stored"'),
     "python scripts/start.py notebooks": (NOTEBOOK_TESTS, '"notebooks"'),
     "hockey-lab notebooks": (NOTEBOOK_TESTS, '"notebooks"'),
-    "hockey-lab grade my-notebooks/2_build_a_dqn.ipynb": (NOTEBOOK_TESTS, '"grade"'),
-    "hockey-lab --no-browser --port 8501": (HOSTING_TESTS, '"--no-browser", "--port"'),
-    "hockey-lab --no-browser --port 8502": (HOSTING_TESTS, '"--no-browser", "--port"'),
+    "python scripts/start.py grade my-notebooks/2_build_a_dqn.ipynb": (NOTEBOOK_TESTS, '"grade"'),
     "dask scheduler": ("tests/cluster.py", '"scheduler"'),
     "dask worker tcp://scheduler.example.edu:8786": ("tests/cluster.py", '"worker", self.address'),
     "hockey-lab --classroom --scheduler tcp://scheduler.example.edu:8786": (CLUSTER_TESTS, '"--classroom", "--sch'),
@@ -71,9 +69,7 @@ def test_commands(fast, name, tmp_path, monkeypatch, capfd):
     in_tables = re.findall(r"\| `(python [^`]+)` \|", DOCS[name])
     for line in "".join(blocks(name, "sh")).splitlines() + in_tables:
         command = line.partition("  #")[0].strip()
-        if command.startswith("export "):
-            assert name == "hosting.md" and r'"export (\w+)=' in (ROOT / HOSTING_TESTS).read_text(encoding="utf-8")
-        elif command in RUN_ELSEWHERE or command.startswith("python -m benchmarks."):
+        if command in RUN_ELSEWHERE or command.startswith("python -m benchmarks."):
             file, text = RUN_ELSEWHERE.get(command, (".ci/run", command))
             assert file != "tests/test_docs.py" and text in (ROOT / file).read_text(encoding="utf-8"), command
         else:

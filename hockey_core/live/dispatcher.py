@@ -1,4 +1,4 @@
-"""Sending the app's studies and sweeps to a Dask cluster. While that has no workers, the pool plays them instead."""
+"""Sending the app's studies and sweeps to a Dask cluster. The pool plays any that it has no worker for."""
 
 import functools
 import logging
@@ -43,8 +43,9 @@ class Dispatcher:
     def add(self, job: StudyJob, is_present: Callable[[], bool]) -> None:
         """Adding it again changes nothing."""
         with self._lock:
-            job.is_on_cluster = not self.trouble
-            self._jobs = self._jobs | {job: is_present} if job in self._jobs else {job: is_present} | self._jobs
+            if job not in self._jobs:
+                job.is_on_cluster = not self.trouble
+                self._jobs = {job: is_present} | self._jobs
 
     def share(self) -> float:
         """How many of the cluster's threads one more study could count on now. 0 while there is trouble."""
@@ -72,6 +73,7 @@ class Dispatcher:
             self._report(None if cluster.threads else NO_WORKERS)
             while len(self._sent) < cluster.threads and not self.trouble and self._send_one(cluster):
                 pass
+            self._leave_the_waiting_to_the_pool()
             return
         if cluster:
             self._report(NO_SCHEDULER)
@@ -89,11 +91,18 @@ class Dispatcher:
         with self._lock:
             self.trouble = trouble
             self._jobs = {job: is_present for job, is_present in self._jobs.items() if job.active and is_present()}
-            for job in self._jobs:
-                job.is_on_cluster = not trouble
         while trouble and self._sent:
             job, plan = self._sent.popitem()[1]
             job.put_back(plan)
+        if trouble:
+            self._leave_the_waiting_to_the_pool()
+
+    def _leave_the_waiting_to_the_pool(self) -> None:
+        """Dask cannot stop a match, not even a cancelled one, so long ones could hold up everyone else for hours."""
+        served = {sent.job for sent in self._sent.values()}
+        with self._lock:
+            for job in self._jobs:
+                job.is_on_cluster = job in served
 
     def _collect(self) -> None:
         for future in [future for future in self._sent if future.done()]:

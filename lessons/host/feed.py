@@ -13,7 +13,7 @@ IDLE_SECONDS = 2.0
 class Feed(NamedTuple):
     """Its functions run outside any script run, so they must not use `st`."""
 
-    version: Callable[[], object]  # Quick. While it stays the same, so does the data.
+    version: Callable[[], object]  # Asked for at every request. While it stays the same, so does the data.
     data: Callable[[], Any]
     seconds: Callable[[], float]  # How soon to ask again.
 

@@ -103,8 +103,8 @@ def _warm_up() -> None:
 def wait_for_delivery() -> None:
     """Keep this run alive until the server has taken in all that it drew.
 
-    A timer's request that finds the run over starts a new one, and Streamlit drops what the old one has not yet
-    delivered. On a busy server that would be the end of the page, with its timer, and the rink would stand still.
+    A click that finds the run over starts a new one, and Streamlit drops what the old one has not yet delivered. If
+    the new run draws only a part of the page, the end of the page would be missing on a busy server.
     """
     if loop := _loop:
         delivered = threading.Event()

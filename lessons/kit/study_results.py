@@ -32,13 +32,15 @@ class _AsPlayed:
 
     plan: StudyPlan
     results: tuple[tuple[MatchPlan, MatchResult], ...]
+    overflowed: frozenset[MatchPlan]
     rules_version: int
     study: Study = field(compare=False)
 
 
 def _kept(make: Callable[[Study], Made], study: Study) -> Made:
     """Making a study's charts takes most of a click's time, and a class mostly looks at the same few studies."""
-    return _make(make, _AsPlayed(study.plan, tuple(study.results.items()), study.rules_version, study))
+    played = tuple(study.results.items()), frozenset(study.overflowed)
+    return _make(make, _AsPlayed(study.plan, *played, study.rules_version, study))
 
 
 @functools.lru_cache(maxsize=120)

@@ -41,7 +41,7 @@ def live_view(name: str, key: str, feed: Feed, outline: dict[str, Any] | None = 
     """A view that keeps itself up to date.
 
     Data that this page has been sent before is left out, and so is all unless `at_once`. The view shows its `outline`
-    until it has fetched what it lacks, and with one it is refreshed only while it is in sight.
+    until it has fetched what it lacks, and with one it is refreshed between drawings only while it is in sight.
     """
     tab = session.tab()
     about = feed.describe() | {"ticket": tab.ticket}

@@ -1,6 +1,7 @@
 // Keeps the views that have a feed (host/feed.py) up to date. page.js does the asking, for all of them at once.
 import { watchSight } from "./dom.js";
 
+const RETRY_SECONDS = 2;
 const feeds = new Map();
 
 function create(root) {
@@ -31,8 +32,8 @@ export function follow(root, update, { key, feed: { ticket, ...news }, outline, 
 export function due() {
   const versions = {};
   for (const [key, feed] of feeds) {
-    const isWanted = feed.root.isConnected && (!feed.lazy || feed.inSight || !feed.held);
-    if (isWanted && (feed.isBehind || performance.now() - feed.heard >= 1000 * feed.seconds)) versions[key] = feed.held;
+    const isLate = (!feed.lazy || feed.inSight) && performance.now() - feed.heard >= 1000 * feed.seconds;
+    if (feed.root.isConnected && (feed.isBehind || isLate)) versions[key] = feed.held;
   }
   return versions;
 }
@@ -41,7 +42,10 @@ export function due() {
 export function receive(asked, answers, since) {
   for (const key of Object.keys(asked)) {
     const feed = feeds.get(key);
-    if (answers[key]) take(feed, answers[key]);
-    Object.assign(feed, { heard: since, isBehind: feed.isBehind && answers[key]?.made < feed.made });
+    const answer = answers[key];
+    if (answer && answer.made <= feed.made) continue; // A drawing has overtaken it.
+    if (answer) take(feed, answer);
+    else feed.seconds = Math.min(feed.seconds, RETRY_SECONDS);
+    Object.assign(feed, { heard: since, isBehind: false });
   }
 }

@@ -7,9 +7,14 @@ export default async function (component) {
     await (await import(address)).mount(component);
   } catch (error) {
     if (!/imported module|module script/.test(error.message)) throw error;
-    // A cut, and a browser never asks again for a module that failed. Reload once the server answers.
+    // After a cut, say. A browser never asks again for a module that failed, so only a reload helps.
+    component.parentElement.textContent = "This part of the page did not load. Reload the page to try again.";
     window.hlReload ??= setInterval(async () => {
-      if ((await fetch(address, { cache: "no-store" }).catch(() => ({}))).ok) location.reload();
-    }, 5000);
+      // Not by itself if that would lose work for want of cookies, and not over and over.
+      if (!document.cookie || Date.now() - sessionStorage.hlReloaded < 300_000) return;
+      if (!(await fetch(address, { cache: "no-store" }).catch(() => ({}))).ok) return;
+      sessionStorage.hlReloaded = Date.now();
+      location.reload();
+    }, 2000);
   }
 }

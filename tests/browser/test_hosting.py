@@ -61,9 +61,9 @@ def host(tmp_path):
         return next((server for server in servers if [str(server.port)] == ports[-1:]), None)
 
     with course_site() as site:
-        environment = dict(re.findall(r"export (\w+)=(\S+)", DOC))
+        environment = dict(re.findall(r"Environment=(\w+)=(\S+)", DOC))
         environment |= {"HOCKEY_LAB_DATA": str(tmp_path / "data"), "HOCKEY_LAB_EMBED": site}
-        command = [sys.executable, "-m", "hockey_core", "--no-browser", "--port"]
+        command = [sys.executable, "-m", "hockey_core", *re.search("ExecStart=.*hockey-lab (.*) %i", DOC)[1].split()]
         port = free_port()
         with Server(tmp_path / "1", environment, command) as one, Server(tmp_path / "2", environment, command) as two:
             servers = [one, two]

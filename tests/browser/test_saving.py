@@ -189,3 +189,10 @@ def test_a_rink_and_a_chart_appear_although_their_scripts_were_cut_off(server, p
     with page.expect_event("requestfailed"):
         page.locator(".st-key-chart_skill").scroll_into_view_if_needed()
     expect(page.locator(".st-key-chart_skill .js-plotly-plot")).to_be_visible()
+
+    page.route("**/card.js", lambda route: route.abort())  # For good, as a content blocker might.
+    page.reload()
+    expect(page.get_by_text("did not load")).to_be_visible()
+    page.evaluate("window.isSamePage = true")
+    page.wait_for_timeout(5000)
+    assert page.evaluate("window.isSamePage")

@@ -9,6 +9,7 @@ from hockey_core.live.arena import EYE_SPEED
 from hockey_core.live.dispatcher import NO_WORKERS
 from hockey_core.live.environment import most_visitors
 from hockey_core.records.tape import TAPE_LENGTH
+from hockey_core.studies import wording
 from hockey_core.studies.study import Study
 from lessons.host.feed import tick_seconds
 from lessons.kit import progress, study_results
@@ -71,3 +72,10 @@ def test_a_kept_chart_is_never_that_of_another_study():
     swapped = Study(whole.plan, dict(zip(reversed(whole.results), whole.results.values(), strict=True)))
     for study in (whole, begun, swapped, whole.snapshot()):
         assert study_results._kept(study_results.overview_table, study) == study_results.overview_table(study)
+
+
+def test_a_kept_verdict_follows_matches_that_overflow():
+    study = Study(stored.tuned()["classic"].plan.asked)
+    before = study_results._kept(wording.headline, study.snapshot())
+    study.overflowed |= set(study.plan.tuning_matches())
+    assert before != study_results._kept(wording.headline, study.snapshot()) == wording.headline(study)

@@ -66,6 +66,20 @@ def test_a_latecomer_gets_the_next_free_thread_and_then_an_equal_share():
     assert [plan.seed // 1000 for plan, _ in cluster.sent] == [1, 1, 3, 2, 1, 3, 2, 1, 3, 2, 1]
 
 
+def test_the_pool_plays_a_study_while_cancelled_matches_fill_the_cluster():
+    cluster, long, short = HeldCluster(), job_of([1000]), job_of([2000])
+    dispatcher = Dispatcher(lambda: cluster)
+    dispatcher.add(long, lambda: True)
+    wait_until(lambda: len(cluster.sent) == 2)
+    long.cancel()
+    dispatcher.add(short, lambda: True)
+    wait_until(lambda: not short.is_on_cluster, 10)
+    short.claim()()
+    cluster.finish(0)
+    wait_until(lambda: short.is_on_cluster, 10)
+    dispatcher.close()
+
+
 def test_the_launcher_passes_the_scheduler_on_to_the_app(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setenv(SCHEDULER, "")
