@@ -85,14 +85,11 @@ def test_visitors_carry_on_at_the_other_process_and_come_back(host, new_visitor)
     expect(page.get_by_role("button", name="Cancel")).to_be_disabled()
 
     def goes_on_at(is_wanted, moves):
-        while not is_wanted(host.answering()):
-            assert (patience := next(turns)), f"It stayed with the wrong process ({patience})."
-            page.wait_for_timeout(200)
+        wait_until(lambda: page.wait_for_timeout(200) or is_wanted(host.answering()))
         settle(page)
         press(page, "One move")
         wait_for_moves(page, moves)
 
-    turns = iter(range(600, -1, -1))
     first = host.answering()
     first.kill()
     goes_on_at(lambda server: server is not first, 100_001)
