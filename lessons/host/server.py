@@ -27,11 +27,12 @@ from hockey_core.live.keeper import Keeper
 from hockey_core.studies.cache import MatchCache
 from hockey_core.studies.shot_test import scripted_skill
 from hockey_core.studies.statistics import estimate
+from lessons.host.caching import KeepScripts
 from lessons.host.connections import TrackConnections
 from lessons.host.embedding import AllowFrames
 from lessons.host.identity import Identify
 
-MIDDLEWARE = [Middleware(TrackConnections), Middleware(AllowFrames), Middleware(Identify)]
+MIDDLEWARE = [Middleware(TrackConnections), Middleware(KeepScripts), Middleware(AllowFrames), Middleware(Identify)]
 SWEEP_SECONDS, COLLECT_SECONDS, TRIM_SECONDS = 0.5, 30.0, 600.0
 
 _starting = threading.Lock()
