@@ -9,7 +9,8 @@ from dataclasses import replace
 import pytest
 
 from hockey_core import Arm, HockeyError
-from hockey_core.live.keeper import GRACE_SECONDS, SAVE_SECONDS, Keeper, check_environment, new_secret
+from hockey_core.live.environment import check_environment
+from hockey_core.live.keeper import GRACE_SECONDS, SAVE_SECONDS, Keeper, new_secret
 from hockey_core.live.study_job import StudyJob
 from hockey_core.storage import container
 from hockey_core.studies.plan import StudyPlan, SweepPlan, Tuning
