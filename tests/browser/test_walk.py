@@ -195,7 +195,7 @@ class Walk:
         self.page.get_by_role("spinbutton", name="Moves").fill(str(length))
         press(self.page, "Run the study")
         shown = self.page.get_by_role("combobox", name="Study", exact=True)
-        expect(shown).to_have_value(re.compile(rf"^Yours.*, seed \d+, {length} moves$"))
+        expect(shown).to_have_value(re.compile(rf"^Yours.*, seed \d+, {length:,} moves$"))
         self.model.studies.append(length)
 
     def reload(self):
